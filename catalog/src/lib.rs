@@ -1,0 +1,1 @@
+//! The rules of Aromba skills and their catalog, with no I/O.

@@ -1,0 +1,1 @@
+//! Downloads with size caps, deadlines and retries.

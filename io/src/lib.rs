@@ -1,0 +1,1 @@
+//! Terminal manners and durable files, shared by the Aromba programs.

@@ -1,0 +1,1 @@
+//! Lints, packs and signs Aromba skills, and publishes their catalog.

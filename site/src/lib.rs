@@ -1,0 +1,1 @@
+//! Renders a verified catalog as a static site.

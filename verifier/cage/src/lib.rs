@@ -1,0 +1,1 @@
+//! Starts a process confined to a plan.

@@ -1,0 +1,1 @@
+//! Verifies and installs Aromba skills, and runs their chores in a cage.
