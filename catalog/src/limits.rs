@@ -1,0 +1,54 @@
+//! Every limit of the product. `docs/limits.md` has the same table.
+
+use std::time::Duration;
+
+use crate::{Error, Result, text};
+
+pub const KIB: u64 = 1024;
+pub const MIB: u64 = 1024 * KIB;
+
+/// A cap on bytes that knows its own name, so that a refusal can give it.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub what: &'static str,
+    pub bytes: u64,
+}
+
+impl Limit {
+    pub fn check(self, size: u64) -> Result<()> {
+        if size > self.bytes { Err(self.refusal()) } else { Ok(()) }
+    }
+
+    pub fn refusal(self) -> Error {
+        let message = format!("larger than the limit for {}, {}", self.what, text::size(self.bytes));
+        Error::new("too-large", message, "make it smaller; if it came from a catalog, tell its maintainer")
+    }
+}
+
+pub const MANIFEST: Limit = Limit { what: "a manifest", bytes: 64 * KIB };
+pub const HEADER: Limit = Limit { what: "a chore header", bytes: 64 * KIB };
+pub const SCHEMA: Limit = Limit { what: "a tool schema", bytes: 64 * KIB };
+pub const ROOT: Limit = Limit { what: "a root document", bytes: 64 * KIB };
+pub const SIGNATURE: Limit = Limit { what: "a signature", bytes: 16 * KIB };
+pub const PACKAGE: Limit = Limit { what: "a packed package", bytes: 16 * MIB };
+pub const UNPACKED: Limit = Limit { what: "an unpacked package", bytes: 64 * MIB };
+pub const INDEX: Limit = Limit { what: "an index", bytes: 64 * MIB };
+pub const SECRET: Limit = Limit { what: "a secret", bytes: 64 * KIB };
+pub const SETTINGS_FILE: Limit = Limit { what: "a settings or lock file", bytes: 16 * MIB };
+
+pub const PACKAGE_FILES: usize = 2000;
+pub const NAME_CHARS: usize = 64;
+pub const DESCRIPTION_CHARS: usize = 1024;
+/// Roots that one refresh walks through.
+pub const ROOT_WALK: u64 = 1024;
+
+pub const DEFAULT_SKILLS_BUDGET_MB: u64 = 1024;
+
+pub const TOOL_TIME: Duration = Duration::from_secs(30);
+pub const TOOL_ARGUMENTS: usize = 8;
+pub const TOOL_ARGUMENT: Limit = Limit { what: "a tool's argument", bytes: 64 * KIB };
+pub const TOOL_OUTPUT: usize = 16_000;
+
+pub const DEFAULT_CHORE_TIME: Duration = Duration::from_secs(5 * 60);
+pub const LONGEST_CHORE_TIME: Duration = Duration::from_secs(24 * 60 * 60);
+pub const CHORE_OUTPUT: usize = 256 * 1024;

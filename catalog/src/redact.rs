@@ -1,0 +1,136 @@
+//! Finds credentials in text, so that output can be cleared of them before it is kept or shown.
+
+use std::ops::Range;
+
+pub const MARK: &str = "[redacted]";
+
+/// How the tokens of well-known services begin, and how long they are at least.
+const TOKENS: &[(&str, usize)] = &[
+    ("AIza", 35),
+    ("AKIA", 20),
+    ("ASIA", 20),
+    ("eyJ", 40),
+    ("gho_", 20),
+    ("ghp_", 20),
+    ("ghr_", 20),
+    ("ghs_", 20),
+    ("ghu_", 20),
+    ("github_pat_", 30),
+    ("glpat-", 20),
+    ("hf_", 30),
+    ("npm_", 36),
+    ("pypi-", 40),
+    ("rk_live_", 20),
+    ("sk-", 23),
+    ("sk_live_", 20),
+    ("sk_test_", 20),
+    ("xoxb-", 20),
+    ("xoxp-", 20),
+];
+
+/// How the names of settings that hold a credential end, without `_`, `-` and case.
+const SETTINGS: &[&str] = &[
+    "accesskey",
+    "apikey",
+    "authorization",
+    "passphrase",
+    "passwd",
+    "password",
+    "privatekey",
+    "secret",
+    "secretkey",
+    "token",
+];
+
+/// `text` without the skill's own `secrets`, and without anything that looks like a credential.
+pub fn redact(text: &str, secrets: &[impl AsRef<str>]) -> String {
+    let mut found = find(text);
+    for secret in secrets.iter().map(|secret| secret.as_ref().trim()).filter(|secret| !secret.is_empty()) {
+        // A secret of several lines may be printed a line at a time.
+        for piece in secret.lines().map(str::trim).filter(|line| line.len() >= 8 && *line != secret).chain([secret]) {
+            found.extend(text.match_indices(piece).map(|(at, _)| at..at + piece.len()));
+        }
+    }
+    found.sort_by_key(|range| range.start);
+    let (mut clean, mut done) = (String::with_capacity(text.len()), 0);
+    for range in found {
+        if range.start >= done {
+            clean.push_str(&text[done..range.start]);
+            clean.push_str(MARK);
+        }
+        done = done.max(range.end);
+    }
+    clean + &text[done..]
+}
+
+/// Where `text` has a private key, a token, a password in an address, or the value of a setting such as `password=`.
+pub fn find(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let mut at = 0;
+    while let Some(start) = text[at..].find(is_word).map(|offset| at + offset) {
+        let end = run_end(text, start, is_word);
+        let word = &text[start..end];
+        let credential = private_key(text, start, word)
+            .or_else(|| token(text, start, word))
+            .or_else(|| address_password(text, end))
+            .or_else(|| setting_value(text, word, end));
+        at = credential.as_ref().map_or(end, |range| range.end);
+        found.extend(credential);
+    }
+    found
+}
+
+fn is_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || c == '-'
+}
+
+fn run_end(text: &str, start: usize, belongs: impl Fn(char) -> bool) -> usize {
+    text[start..].find(|c| !belongs(c)).map_or(text.len(), |length| start + length)
+}
+
+fn private_key(text: &str, start: usize, word: &str) -> Option<Range<usize>> {
+    let label = word.ends_with("-----BEGIN").then_some(start + word.len())?;
+    let label_end = run_end(text, label, |c| c.is_ascii_uppercase() || c == ' ');
+    text[label..label_end].contains("PRIVATE KEY").then_some(())?;
+    // A key that was cut off has no last line, and is hidden to the end.
+    let last_line = text[label_end..].find("-----END").map(|offset| label_end + offset + "-----END".len());
+    let end = last_line.map_or(text.len(), |at| run_end(text, at, |c| c.is_ascii_uppercase() || c == ' ' || c == '-'));
+    Some(start..end)
+}
+
+fn token(text: &str, start: usize, word: &str) -> Option<Range<usize>> {
+    let (prefix, least) = TOKENS.iter().find(|(prefix, _)| word.starts_with(prefix))?;
+    // The three parts of a web token are joined by dots.
+    let is_web_token = *prefix == "eyJ";
+    let end = run_end(text, start, |c| is_word(c) || (c == '.' && is_web_token));
+    (end - start >= *least).then_some(start..end)
+}
+
+fn address_password(text: &str, scheme_end: usize) -> Option<Range<usize>> {
+    let start = text[scheme_end..].starts_with("://").then_some(scheme_end + 3)?;
+    let authority = &text[start..run_end(text, start, |c| !c.is_whitespace() && c != '/')];
+    let (user, _) = authority.rsplit_once('@')?;
+    Some(start + user.find(':')? + 1..start + user.len())
+}
+
+fn setting_value(text: &str, name: &str, name_end: usize) -> Option<Range<usize>> {
+    let rest = text[name_end..].trim_start_matches(['"', '\'']).trim_start_matches([' ', '\t']);
+    let rest = match rest.strip_prefix(['=', ':']) {
+        Some(value) => {
+            let name = name.to_ascii_lowercase().replace(['_', '-'], "");
+            // `cat: /etc/passwd: No such file` names a file, not a setting.
+            let is_file = rest.starts_with(':') && text[..name_end].ends_with("/passwd");
+            (!is_file && SETTINGS.iter().any(|ending| name.ends_with(ending))).then_some(value)?
+        }
+        None if name == "Bearer" && rest.starts_with(is_word) && run_end(rest, 0, |c| !c.is_whitespace()) >= 16 => rest,
+        None => return None,
+    };
+    let rest = rest.trim_start_matches([' ', '\t']);
+    let rest = ["Bearer ", "Basic ", "token "].iter().find_map(|scheme| rest.strip_prefix(scheme)).unwrap_or(rest);
+    let start = text.len() - rest.len();
+    let range = match rest.chars().next()? {
+        quote @ ('"' | '\'') => start + 1..run_end(text, start + 1, |c| c != quote && c != '\n'),
+        _ => start..run_end(text, start, |c| !c.is_whitespace() && !"\"'&".contains(c)),
+    };
+    (!range.is_empty()).then_some(range)
+}

@@ -1,0 +1,85 @@
+//! Small helpers for text that people read.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use crate::limits::{KIB, MIB};
+
+/// Text as an editor may have saved it, without its byte-order mark and with plain line ends.
+pub fn tidy(text: &str) -> Cow<'_, str> {
+    let text = text.trim_start_matches('\u{feff}');
+    if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() }
+}
+
+/// Whether a character could steer a terminal, or reorder the text around it.
+pub fn is_steering(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{061c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Foreign text for one line of a terminal: steering characters, line ends too, are spelled out.
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    spell_out(text, is_steering)
+}
+
+/// Foreign text for a terminal, with its lines and tabs kept.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    spell_out(text, |c| is_steering(c) && c != '\n' && c != '\t')
+}
+
+fn spell_out(text: &str, needs_it: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(&needs_it) {
+        return text.into();
+    }
+    let mut spelled = String::with_capacity(text.len());
+    for c in text.chars() {
+        if needs_it(c) { spelled.extend(c.escape_default()) } else { spelled.push(c) }
+    }
+    spelled.into()
+}
+
+/// `1536` is "1.5 KiB".
+pub fn size(bytes: u64) -> String {
+    let units = [(1024 * MIB, "GiB"), (MIB, "MiB"), (KIB, "KiB")];
+    match units.into_iter().find(|(unit, _)| bytes >= *unit) {
+        Some((unit, name)) => format!("{} {name}", (bytes as f64 / unit as f64 * 10.0).round() / 10.0),
+        None => count(bytes as usize, "byte"),
+    }
+}
+
+/// A weight, without the noise that adding fractions leaves.
+pub fn megabytes(mb: f64) -> String {
+    format!("{} MB", (mb * 1000.0).round() / 1000.0 + 0.0)
+}
+
+/// "1 chore", "2 chores".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "a", "a and b", "a, b and c".
+pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// The known word that `word` is most likely a slip for.
+pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let scored = known.into_iter().map(|candidate| (strsim::jaro_winkler(word, candidate), candidate));
+    scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
+}
+
+/// Whether `text` is an http or https address with a host, and nothing that a shell or header would split.
+pub fn is_web_address(text: &str) -> bool {
+    let rest = text.strip_prefix("https://").or_else(|| text.strip_prefix("http://"));
+    rest.is_some_and(is_address)
+}
+
+/// Whether `rest` can follow the `://` of an address.
+pub(crate) fn is_address(rest: &str) -> bool {
+    rest.starts_with(|c: char| c.is_alphanumeric() || c == '[')
+        && !rest.contains(|c: char| c.is_whitespace() || is_steering(c))
+}

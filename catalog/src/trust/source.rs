@@ -1,0 +1,56 @@
+//! Where a catalog's bytes come from. A source is trusted with nothing.
+
+use crate::limits::Limit;
+use crate::{Error, Result};
+
+pub enum Fetched {
+    Body {
+        bytes: Vec<u8>,
+        etag: Option<String>,
+    },
+    /// The file still has the ETag that was given.
+    Unchanged,
+    /// No such file; from a web host, 404 or 403.
+    Missing,
+}
+
+pub trait Source {
+    /// Reads the file at a path relative to the catalog, and stops with the limit's refusal if it is larger.
+    fn fetch(&mut self, path: &str, limit: Limit, etag: Option<&str>) -> Result<Fetched>;
+}
+
+impl dyn Source + '_ {
+    /// [`Source::fetch`], for a file of which none is ever HTML.
+    pub(super) fn fetch_data(&mut self, path: &str, limit: Limit, etag: Option<&str>) -> Result<Fetched> {
+        let is_plain = |part: &str| {
+            !matches!(part, "" | "." | "..") && part.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.".contains(&b))
+        };
+        if !path.split('/').all(is_plain) {
+            let message = format!("the catalog names `{path}`, which is not a plain path inside it");
+            return Err(Error::new("bad-catalog-path", message, "tell the catalog's maintainer"));
+        }
+        match self.fetch(path, limit, etag)? {
+            Fetched::Body { bytes, .. } if bytes.trim_ascii_start().starts_with(b"<") => Err(Error::new(
+                "html-page",
+                format!("the host answered {path} with an HTML page"),
+                "check the catalog's address; a login page or a catch-all rule may stand in the way",
+            )),
+            fetched => Ok(fetched),
+        }
+    }
+
+    pub fn optional(&mut self, path: &str, limit: Limit) -> Result<Option<Vec<u8>>> {
+        Ok(match self.fetch_data(path, limit, None)? {
+            Fetched::Body { bytes, .. } => Some(bytes),
+            Fetched::Unchanged | Fetched::Missing => None,
+        })
+    }
+
+    pub fn required(&mut self, path: &str, limit: Limit) -> Result<Vec<u8>> {
+        self.optional(path, limit)?.ok_or_else(|| missing(path))
+    }
+}
+
+pub(super) fn missing(path: &str) -> Error {
+    Error::new("catalog-file-missing", format!("the catalog has no {path}"), "check the catalog's address")
+}
