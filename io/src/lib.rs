@@ -1,1 +1,9 @@
 //! Terminal manners and durable files, shared by the Aromba programs.
+
+pub mod durable;
+pub mod files;
+pub mod folder;
+pub mod lock;
+pub mod terminal;
+
+pub use files::PathContext;

@@ -1,0 +1,48 @@
+//! Writes that survive a crash, and are seen whole or not at all.
+
+use std::fs::{File, Permissions};
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use aromba_catalog::Result;
+use tempfile::NamedTempFile;
+
+use crate::PathContext;
+
+/// How the names of unfinished files begin. Only a crash leaves one behind.
+pub const UNFINISHED: &str = ".unfinished-";
+
+/// Replaces the file at `path` in one step, and waits until the disk has it.
+pub fn replace(path: &Path, mode: u32, bytes: &[u8]) -> Result<()> {
+    replace_with_parts(path, mode, &[bytes])
+}
+
+pub fn replace_with_parts(path: &Path, mode: u32, parts: &[&[u8]]) -> Result<()> {
+    prepare(path, mode, parts)?.persist(path).map_err(|failure| failure.error).at("write", path)?;
+    sync(folder_of(path))
+}
+
+/// As [`replace`], but fails if the file exists.
+pub fn create(path: &Path, mode: u32, bytes: &[u8]) -> Result<()> {
+    prepare(path, mode, &[bytes])?.persist_noclobber(path).map_err(|failure| failure.error).at("create", path)?;
+    sync(folder_of(path))
+}
+
+fn prepare(path: &Path, mode: u32, parts: &[&[u8]]) -> Result<NamedTempFile> {
+    let temporary = tempfile::Builder::new().prefix(UNFINISHED).tempfile_in(folder_of(path)).at("write", path)?;
+    let mut file = temporary.as_file();
+    file.set_permissions(Permissions::from_mode(mode)).at("write", path)?;
+    parts.iter().try_for_each(|part| file.write_all(part)).at("write", path)?;
+    file.sync_all().at("write", path)?;
+    Ok(temporary)
+}
+
+/// Waits until the disk has a file's bytes, or a folder's list of names.
+pub fn sync(path: &Path) -> Result<()> {
+    File::open(path).and_then(|file| file.sync_all()).at("sync", path)
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

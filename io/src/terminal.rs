@@ -1,0 +1,141 @@
+//! Data goes to stdout and talk to stderr. All text passes through here, so no control character is printed raw.
+
+use std::fmt::{Display, Write as _};
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use aromba_catalog::error::Exit;
+use aromba_catalog::{Error, Result, text};
+use serde::Serialize;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default().bold();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub const GREEN: Style = AnsiColor::Green.on_default().bold();
+pub const CYAN: Style = AnsiColor::Cyan.on_default().bold();
+
+/// Text for a terminal. What is put in stays text, whoever wrote it.
+#[derive(Default)]
+pub struct Page(String);
+
+impl Page {
+    /// Adds to the current line. A line break in `text` is spelled out.
+    pub fn put(&mut self, style: Style, text: impl Display) -> &mut Self {
+        let _ = write!(self.0, "{style}{}{style:#}", text::one_line(&text.to_string()));
+        self
+    }
+
+    /// Adds `text`, and ends the line.
+    pub fn line(&mut self, text: impl Display) -> &mut Self {
+        self.put(PLAIN, text).end()
+    }
+
+    pub fn end(&mut self) -> &mut Self {
+        self.0.push('\n');
+        self
+    }
+
+    /// Adds text of several lines, each indented.
+    pub fn block(&mut self, indent: usize, text: &str) -> &mut Self {
+        for line in text::printable(&text::tidy(text)).lines() {
+            let _ = writeln!(self.0, "{:indent$}{line}", "");
+        }
+        self
+    }
+
+    /// Adds rows of styled cells, in columns as wide as their widest cell.
+    pub fn table(&mut self, indent: usize, rows: &[Vec<(Style, String)>]) -> &mut Self {
+        let width = |cell: &str| text::one_line(cell).chars().count();
+        let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+        let widest =
+            |column| rows.iter().filter_map(|row| row.get(column)).map(|(_, cell): &(_, String)| width(cell)).max();
+        let widths: Vec<usize> = (0..columns).filter_map(widest).collect();
+        for row in rows {
+            let mut gap = indent;
+            for ((style, cell), column) in row.iter().zip(&widths) {
+                if !cell.is_empty() {
+                    self.0.extend(std::iter::repeat_n(' ', std::mem::take(&mut gap)));
+                    self.put(*style, cell);
+                }
+                gap += column - width(cell) + if *column == 0 { 0 } else { 2 };
+            }
+            self.end();
+        }
+        self
+    }
+
+    // A reader that has gone, as after `| head`, is no fault of the command: write errors are dropped.
+    pub fn print(&self) {
+        let _ = anstream::stdout().write_all(self.0.as_bytes());
+    }
+
+    pub fn say(&self) {
+        let _ = anstream::stderr().write_all(self.0.as_bytes());
+    }
+}
+
+/// Tells the person one line.
+pub fn say(line: impl Display) {
+    Page::default().line(line).say();
+}
+
+/// Tells the person that something was done: "Installed nginx 1.0.0".
+pub fn done(verb: &str, rest: impl Display) {
+    Page::default().put(GREEN, verb).put(PLAIN, " ").line(rest).say();
+}
+
+pub fn warn(line: impl Display) {
+    Page::default().put(YELLOW, "warning").put(PLAIN, ": ").line(line).say();
+}
+
+pub fn hint(line: impl Display) {
+    Page::default().put(CYAN, "hint").put(PLAIN, ": ").line(line).say();
+}
+
+pub fn say_error(error: &Error) {
+    Page::default().put(RED, "error").put(PLAIN, ": ").line(&error.message).say();
+    hint(&error.hint);
+}
+
+/// Prints one JSON document on a line.
+pub fn print_json(value: &impl Serialize) {
+    let json = serde_json::to_string(value).expect("our types have string keys");
+    let mut line = String::with_capacity(json.len() + 1);
+    // JSON itself escapes only the first 32 control characters.
+    for c in json.chars() {
+        if text::is_steering(c) { line += &format!("\\u{:04x}", c as u32) } else { line.push(c) }
+    }
+    line.push('\n');
+    let _ = io::stdout().write_all(line.as_bytes());
+}
+
+/// Whether there is a person to ask.
+pub fn is_attended() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// Asks y/N. With nobody there, the answer is no.
+pub fn confirm(question: impl Display) -> bool {
+    if !is_attended() {
+        return false;
+    }
+    Page::default().put(BOLD, question).put(PLAIN, " [y/N] ").say();
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer).is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+}
+
+/// Ends a program: reports its error, if any, and gives its exit status.
+pub fn finish(result: Result<Exit>, json: bool) -> ExitCode {
+    let exit = result.unwrap_or_else(|error| {
+        if json {
+            print_json(&serde_json::json!({ "error": error }))
+        } else {
+            say_error(&error)
+        }
+        error.exit
+    });
+    ExitCode::from(exit as u8)
+}
