@@ -1,1 +1,15 @@
-//! End-to-end tests through the binaries.
+//! The harness of the end-to-end tests: the real binaries, on folders and servers that each test makes for itself.
+
+mod binaries;
+mod draft;
+mod needs;
+mod ran;
+mod tree;
+mod world;
+
+pub use binaries::{binary, project};
+pub use draft::Draft;
+pub use needs::{has, program};
+pub use ran::{Ran, run};
+pub use tree::{Tree, tree, write};
+pub use world::World;

@@ -1,0 +1,43 @@
+# shellcheck shell=sh
+# Sourced by the scripts in ci/, from the project's top folder.
+
+# Programs and rigs that are not Debian packages. They are kept between runs.
+tools=${AROMBA_TEST_TOOLS:-/var/tmp/aromba-test-tools}
+AROMBA_TEST_TOOLS=$tools
+PATH=$tools/bin:$PATH:/usr/sbin:/sbin
+export AROMBA_TEST_TOOLS PATH
+
+step() {
+    printf '\n==> %s\n' "$*" >&2
+}
+
+# Installs the Debian packages that are missing, and starts none of their services.
+apt_install() {
+    missing=
+    for package; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing="$missing $package"
+    done
+    [ -n "$missing" ] || return 0
+    step "Installing$missing"
+    mkdir -p "$tools/dpkg"
+    if [ -z "$(find "$tools/dpkg/lists" -mmin -60 2>/dev/null)" ]; then
+        apt-get -qq update && touch "$tools/dpkg/lists"
+    fi
+    # shellcheck disable=SC2086 # a list of names
+    RUNLEVEL=1 DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600 -o Dpkg::Options::=--force-unsafe-io \
+        install -y --no-install-recommends $missing >"$tools/dpkg/log"
+}
+
+# Installs conda-forge packages, each in a folder of its own, and links the program of that name into $tools/bin.
+conda_install() {
+    mkdir -p "$tools/bin"
+    for package; do
+        name=${package%%[=<>]*}
+        [ ! -e "$tools/conda/$name/.done" ] || continue
+        step "Installing $package"
+        rm -rf "$tools/conda/$name"
+        micromamba create -q -y -p "$tools/conda/$name" -c conda-forge "$package"
+        [ ! -x "$tools/conda/$name/bin/$name" ] || ln -sf "$tools/conda/$name/bin/$name" "$tools/bin/$name"
+        touch "$tools/conda/$name/.done"
+    done
+}
