@@ -11,7 +11,7 @@ step() {
     printf '\n==> %s\n' "$*" >&2
 }
 
-# Installs the Debian packages that are missing, and starts none of their services.
+# Installs the Debian packages that are missing.
 apt_install() {
     missing=
     for package; do
@@ -24,7 +24,7 @@ apt_install() {
         apt-get -qq update && touch "$tools/dpkg/lists"
     fi
     # shellcheck disable=SC2086 # a list of names
-    RUNLEVEL=1 DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600 -o Dpkg::Options::=--force-unsafe-io \
+    DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600 -o Dpkg::Options::=--force-unsafe-io \
         install -y --no-install-recommends $missing >"$tools/dpkg/log"
 }
 

@@ -22,7 +22,7 @@ pub fn has(needs: &[&Path]) -> bool {
     let message = format!("{} needs {}", std::thread::current().name().unwrap_or("a test"), need.display());
     assert!(env::var_os("CI").is_none(), "{message}");
     // Written past the test runner, which would swallow `eprintln!`.
-    writeln!(std::io::stderr(), "SKIPPED: {message}; ci/test sets it up").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED: {message}; ci/test sets it up\n").as_bytes()).unwrap();
     false
 }
 

@@ -18,7 +18,7 @@ pub enum Severity {
 pub struct Problem {
     pub severity: Severity,
     /// The rule's id, which is also the code of the refusal at install.
-    pub rule: String,
+    pub rule: Box<str>,
     /// Relative to the skill's folder.
     pub file: String,
     /// Bytes of that file. `None` means the file as a whole.
@@ -60,6 +60,6 @@ impl Problem {
         let line = self.line(files).map(|line| format!(":{line}")).unwrap_or_default();
         let message = format!("{}{line}: {}", self.file, self.message);
         let hint = format!("tell the skill's author: {}", self.fix);
-        Error { code: self.rule.into(), ..Error::new("", message, hint) }
+        Error { code: self.rule.into_string().into(), ..Error::new("", message, hint) }
     }
 }
