@@ -1,0 +1,83 @@
+# shellcheck shell=sh
+# What every official chore shares: numbers in words, remembered readings, and owning up to a blind spot.
+
+# Programs are parsed here, so they must speak plain English and count bytes.
+export LC_ALL=C
+
+# size BYTES: "1.4 GB", in powers of 1000 as Aromba's own sizes are.
+size() {
+    awk -v n="$1" 'BEGIN {
+        split("B kB MB GB TB PB", unit)
+        for (i = 1; n >= 999.5 && i < 6; i++) n /= 1000
+        printf (i > 1 && n < 9.95 ? "%.1f %s\n" : "%.0f %s\n"), n, unit[i]
+    }'
+}
+
+# counted NUMBER NOUN [PLURAL]: "1 file", "3 files".
+counted() {
+    if [ "$1" = 1 ]; then printf '1 %s\n' "$2"; else printf '%s %s\n' "$1" "${3:-$2s}"; fi
+}
+
+# duration SECONDS: "5 hours", rounded down.
+duration() {
+    if [ "$1" -ge 172800 ]; then
+        counted $(($1 / 86400)) day
+    elif [ "$1" -ge 7200 ]; then
+        counted $(($1 / 3600)) hour
+    elif [ "$1" -ge 120 ]; then
+        counted $(($1 / 60)) minute
+    else
+        counted "$1" second
+    fi
+}
+
+now() {
+    date +%s
+}
+
+# lines TEXT: prints it with a line break at its end, or nothing if it is empty. Unlike echo, it keeps backslashes.
+lines() {
+    [ -z "$1" ] || printf '%s\n' "$1"
+}
+
+# excerpt TEXT: on one line, and short enough for an alert.
+excerpt() {
+    printf '%s' "$1" | tr -s '\n\r\t' ' ' | cut -c 1-300
+}
+
+# listed: joins the first five lines of its input with commas, and counts the rest.
+listed() {
+    awk 'NR <= 5 { printf "%s%s", (NR > 1 ? ", " : ""), $0 } END { if (NR > 5) printf " and %d more", NR - 5; print "" }'
+}
+
+# remember KEY VALUE: keeps a reading for later runs. A key is any text, such as an address or a folder's name.
+remember() {
+    set -- "$(reading_file "$1")" "$2"
+    printf '%s\n' "$2" >"$1.new" && mv "$1.new" "$1"
+}
+
+# recall KEY [DEFAULT]: what was remembered.
+recall() {
+    cat "$(reading_file "$1")" 2>/dev/null || lines "${2:-}"
+}
+
+forget() {
+    rm -f "$(reading_file "$1")"
+}
+
+reading_file() {
+    printf '%s/reading-%s\n' "$AROMBA_STATE" "$(printf '%s' "$1" | sha256sum | cut -c 1-32)"
+}
+
+# blind WHAT WHY: "Cannot see WHAT: WHY". The run fails, so that it clears none of the alerts that are open.
+blind() {
+    alert --key blind "Cannot see $1: $2"
+    exit 1
+}
+
+# must_ask WHAT WORDS…: puts the answer in $answer. The watcher is blind to WHAT if the question fails.
+must_ask() {
+    asked_about=$1
+    shift
+    answer=$(ask "$@" 2>&1) || blind "$asked_about" "\`$*\` failed: $(excerpt "$answer")"
+}
