@@ -1,1 +1,49 @@
-//! Renders a verified catalog as a static site.
+//! Renders a verified catalog as a static site. The same catalog always gives the same bytes.
+//!
+//! A skill's two files, `NAME/index.html` and `NAME/skill.json`, depend on its own versions and on
+//! [`Catalog::stamp`], and on nothing else. While both stay the same, a build may keep them: see [`Page::Keep`].
+
+use aromba_catalog::package::Files;
+use aromba_catalog::trust::{Release, TrustedRoot, VerifiedIndex};
+use aromba_catalog::{Digest, Result};
+
+/// All that the site shows.
+pub struct Catalog<'a> {
+    pub title: &'a str,
+    /// Where the catalog is served, with or without a last slash.
+    pub base_url: Option<&'a str>,
+    pub index: &'a VerifiedIndex,
+    /// Every root, the first one first.
+    pub roots: &'a [TrustedRoot],
+    /// In the index's order.
+    pub skills: Vec<Skill<'a>>,
+}
+
+pub struct Skill<'a> {
+    /// Newest first, and never empty.
+    pub versions: &'a [Release],
+    pub page: Page<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Page<'a> {
+    /// Render it from the files of the newest version's verified package.
+    Render(&'a Files),
+    /// The output already holds it, rendered from these very versions under the same stamp.
+    /// A bundle has no files and depends on its members, so it is rendered whichever is given.
+    Keep,
+}
+
+impl Catalog<'_> {
+    /// A digest of all that skills' pages have in common: this renderer, the title, the address, keys and revocations.
+    /// It does not look at `skills`, so it can be taken before they are filled in.
+    pub fn stamp(&self) -> Digest {
+        let shared = (self.title, self.base_url, self.index.root().sha256(), self.index.revoked());
+        Digest::of(format!("{shared:?}").as_bytes())
+    }
+}
+
+/// Gives each file of the site to `sink`, as a path relative to the catalog and its bytes, from several threads.
+pub fn render(catalog: &Catalog, sink: impl Fn(&str, &[u8]) -> Result<()> + Sync) -> Result<()> {
+    sink("index.html", format!("<!doctype html><title>Skills</title>{} skills\n", catalog.skills.len()).as_bytes())
+}
