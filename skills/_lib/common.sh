@@ -4,11 +4,11 @@
 # Programs are parsed here, so they must speak plain English and count bytes.
 export LC_ALL=C
 
-# size BYTES: "1.4 GB", in powers of 1000 as Aromba's own sizes are.
+# size BYTES: "1.4 GiB".
 size() {
     awk -v n="$1" 'BEGIN {
-        split("B kB MB GB TB PB", unit)
-        for (i = 1; n >= 999.5 && i < 6; i++) n /= 1000
+        split("B KiB MiB GiB TiB PiB", unit)
+        for (i = 1; n >= 1024 && i < 6; i++) n /= 1024
         printf (i > 1 && n < 9.95 ? "%.1f %s\n" : "%.0f %s\n"), n, unit[i]
     }'
 }
