@@ -1,6 +1,7 @@
 //! The harness of the end-to-end tests: the real binaries, on folders and servers that each test makes for itself.
 
 mod binaries;
+mod container;
 mod draft;
 mod needs;
 mod ran;
@@ -8,6 +9,7 @@ mod tree;
 mod world;
 
 pub use binaries::{binary, project};
+pub use container::Container;
 pub use draft::Draft;
 pub use needs::{has, program};
 pub use ran::{Ran, run};
