@@ -42,6 +42,28 @@ pub const DESCRIPTION_CHARS: usize = 1024;
 /// Roots that one refresh walks through.
 pub const ROOT_WALK: u64 = 1024;
 
+pub const CA_FILE: Limit = Limit { what: "a file of CA certificates", bytes: 4 * MIB };
+/// What a download or a notification has before its first byte counts, retries included.
+pub const TRANSFER_GRACE: Duration = Duration::from_secs(20);
+/// Bytes a second that a download must average after that.
+pub const SLOWEST_TRANSFER: u64 = 16 * KIB;
+/// A connection that is silent for this long is given up, and another is made.
+pub const TRANSFER_SILENCE: Duration = Duration::from_secs(15);
+/// The pause before each retry. A try that got further starts the list again.
+pub const RETRY_PAUSES: [Duration; 3] =
+    [Duration::from_millis(100), Duration::from_millis(300), Duration::from_millis(900)];
+pub const REDIRECTS: usize = 10;
+/// Connections that a chore may have open through the host proxy.
+pub const PROXY_CONNECTIONS: usize = 64;
+/// Refused hosts that a receipt names.
+pub const REFUSED_HOSTS: usize = 64;
+pub const HTTP_HEAD: Limit = Limit { what: "the head of an HTTP message", bytes: 64 * KIB };
+
+/// How long a transfer may take in all, now that `received` bytes have come. With a size cap, this is a total deadline.
+pub fn transfer_time(received: u64) -> Duration {
+    TRANSFER_GRACE + Duration::from_secs(received / SLOWEST_TRANSFER)
+}
+
 pub const DEFAULT_SKILLS_BUDGET_MB: u64 = 1024;
 
 pub const TOOL_TIME: Duration = Duration::from_secs(30);

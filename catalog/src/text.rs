@@ -78,6 +78,14 @@ pub fn is_web_address(text: &str) -> bool {
     rest.is_some_and(is_address)
 }
 
+/// An address for a message: without its user, password and query, where credentials may stand.
+pub fn shown_address(address: &str) -> String {
+    let Some((scheme, rest)) = address.split_once("://") else { return address.into() };
+    // A password may hold a `/` or `?` that was not escaped, so all before the last `@` goes.
+    let rest = rest.rsplit('@').next().unwrap_or_default();
+    format!("{scheme}://{}", rest.split(['?', '#']).next().unwrap_or_default())
+}
+
 /// Whether `rest` can follow the `://` of an address.
 pub(crate) fn is_address(rest: &str) -> bool {
     rest.starts_with(|c: char| c.is_alphanumeric() || c == '[')

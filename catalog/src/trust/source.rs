@@ -1,7 +1,7 @@
 //! Where a catalog's bytes come from. A source is trusted with nothing.
 
-use crate::limits::Limit;
-use crate::{Error, Result};
+use crate::limits::{self, Limit};
+use crate::{Error, Result, text};
 
 pub enum Fetched {
     Body {
@@ -30,11 +30,7 @@ impl dyn Source + '_ {
             return Err(Error::new("bad-catalog-path", message, "tell the catalog's maintainer"));
         }
         match self.fetch(path, limit, etag)? {
-            Fetched::Body { bytes, .. } if bytes.trim_ascii_start().starts_with(b"<") => Err(Error::new(
-                "html-page",
-                format!("the host answered {path} with an HTML page"),
-                "check the catalog's address; a login page or a catch-all rule may stand in the way",
-            )),
+            Fetched::Body { bytes, .. } if bytes.trim_ascii_start().starts_with(b"<") => Err(html_page(path)),
             fetched => Ok(fetched),
         }
     }
@@ -53,4 +49,16 @@ impl dyn Source + '_ {
 
 pub(super) fn missing(path: &str) -> Error {
     Error::new("catalog-file-missing", format!("the catalog has no {path}"), "check the catalog's address")
+}
+
+pub fn html_page(path: &str) -> Error {
+    let hint = "check the address; a login page or a catch-all rule may stand in the way";
+    Error::new("html-page", format!("the host answered {path} with an HTML page"), hint)
+}
+
+/// A download that missed [`limits::transfer_time`].
+pub fn too_slow(address: &str) -> Error {
+    let (grace, rate) = (limits::TRANSFER_GRACE.as_secs(), text::size(limits::SLOWEST_TRANSFER));
+    let message = format!("{address} is slower than the limit: {grace} s to begin, then {rate} a second");
+    Error::new("too-slow", message, "check the network, and try again later")
 }
