@@ -1,0 +1,73 @@
+# shellcheck shell=sh
+# Reads other people's repositories.
+#
+# A repository's configuration can name programs for git to run (filters, monitors, hooks, transports), and a watcher
+# can read more than the repository's owner. So git is shown a stand-in for `.git`: the real objects, references and
+# index, under a configuration of our own.
+
+export GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL=/dev/null GIT_OPTIONAL_LOCKS=0 GIT_NO_REPLACE_OBJECTS=1
+
+# The settings that say how the files are to be read. None names a program.
+harmless='^(core\.(repositoryformatversion|filemode|symlinks|ignorecase|autocrlf|eol|sparsecheckout)|extensions\.(objectformat|refstorage))$'
+
+# each_repository FUNCTION: calls it once for each repository up to two levels below $P_FOLDERS, or the usual places.
+each_repository() {
+    on_repository=$1
+    visited=$(mktemp -d)
+    if [ -n "$P_FOLDERS" ]; then
+        each_line "$P_FOLDERS" search_named
+    else
+        for place in /srv /var/www /opt /root /home/*; do each_folder 2 visit "$place"; done
+    fi
+}
+
+search_named() {
+    [ -d "$1" ] || blind "$1" "it is not a folder. Correct \`folders\` with \`aromba-verify chore set\`."
+    each_folder 2 visit "$1"
+}
+
+visit() {
+    # Making the mark fails for a repository that an overlapping folder already led to.
+    if [ -e "$1/.git" ] && mkdir "$visited/$(stat -Lc %d-%i "$1")" 2>/dev/null; then "$on_repository" "$1"; fi
+}
+
+# open_repository FOLDER: points `inspect` at it. Sets $own to its `.git`, and $shared to the one that has its history.
+open_repository() {
+    work_tree=$1
+    own=$1/.git
+    [ ! -f "$own" ] || own=$(pointed_at "$own" "$1")
+    shared=$own
+    [ ! -f "$own/commondir" ] || shared=$(pointed_at "$own/commondir" "$own")
+    [ -f "$own/HEAD" ] && [ -f "$shared/config" ] || return 1
+    stand_in=$(mktemp -d)
+    head -c 1024 "$own/HEAD" >"$stand_in/HEAD"
+    ln -s "$shared/objects" "$shared/refs" "$shared/info" "$stand_in"
+    for part in "$shared/packed-refs" "$shared/shallow" "$shared/reftable" "$own/index" "$own"/sharedindex.*; do
+        [ ! -e "$part" ] || ln -s "$part" "$stand_in"
+    done
+    settings "$harmless" | awk '/^[a-z]+\.[a-z]+ [A-Za-z0-9]+$/ {
+        split($1, name, ".")
+        printf "[%s]\n%s = %s\n", name[1], name[2], $2
+    }' >"$stand_in/config"
+    return 0
+}
+
+# pointed_at FILE BASE: the path that a `.git` or `commondir` file holds.
+pointed_at() {
+    pointer=$(head -c 4096 "$1")
+    pointer=${pointer#gitdir: }
+    case $pointer in
+    /*) printf '%s' "$pointer" ;;
+    *) printf '%s/%s' "$2" "$pointer" ;;
+    esac
+}
+
+# settings PATTERN: "name value" from the repository's own file, read as data, each on one line.
+settings() {
+    git config --file "$shared/config" --no-includes --null --get-regexp "$1" | tr '\n\0' ' \n'
+}
+
+# inspect ARGUMENTS…: git, on the open repository.
+inspect() {
+    timeout 120 git -C "$work_tree" --git-dir="$stand_in" --work-tree=. "$@"
+}
