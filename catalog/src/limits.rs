@@ -65,6 +65,7 @@ pub fn transfer_time(received: u64) -> Duration {
 }
 
 pub const DEFAULT_SKILLS_BUDGET_MB: u64 = 1024;
+pub const DEFAULT_SNAPSHOTS_BUDGET_MB: u64 = 2048;
 
 pub const TOOL_TIME: Duration = Duration::from_secs(30);
 pub const TOOL_ARGUMENTS: usize = 8;

@@ -46,3 +46,23 @@ pub fn sync(path: &Path) -> Result<()> {
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
+
+/// Makes a folder and those above it, each with this mode less the umask, and waits until the disk has them.
+pub fn make_folder(folder: &Path, mode: u32) -> Result<()> {
+    let missing = folder.ancestors().take_while(|above| !above.as_os_str().is_empty() && !above.exists());
+    let missing: Vec<&Path> = missing.collect();
+    crate::files::make_folder(folder, mode)?;
+    missing.into_iter().try_for_each(|made| sync(folder_of(made)))
+}
+
+/// Removes what a crash left unfinished in a folder. The caller must hold the lock that its writers take.
+pub fn sweep(folder: &Path) -> Result<()> {
+    let names = crate::files::names_in(folder)?;
+    let mut unfinished = names.iter().filter(|name| name.starts_with(UNFINISHED));
+    unfinished.try_for_each(|name| crate::files::remove(&folder.join(name)))
+}
+
+/// [`sync`] for several paths.
+pub fn sync_all(paths: &[std::path::PathBuf]) -> Result<()> {
+    paths.iter().try_for_each(|path| sync(path))
+}

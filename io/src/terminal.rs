@@ -4,7 +4,8 @@ use std::fmt::{Display, Write as _};
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use anstyle::{AnsiColor, Style};
+use anstyle::AnsiColor;
+pub use anstyle::Style;
 use aromba_catalog::error::Exit;
 use aromba_catalog::{Error, Result, text};
 use serde::Serialize;

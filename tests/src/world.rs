@@ -106,6 +106,7 @@ impl World {
 
     /// Installs with whatever consent the skill needs.
     pub fn install(&self, name: &str) -> Ran {
+        self.verify(&["refresh"]).ok();
         let offer = self.verify(&["show", name, "--json"]).ok().json();
         if offer["needs_pin"] != true {
             return self.verify(&["install", name, "--yes"]).ok();

@@ -1,0 +1,106 @@
+//! The command line of `aromba-verify`.
+
+use std::path::PathBuf;
+
+use aromba_catalog::Result;
+use aromba_catalog::error::Exit;
+use clap::{Parser, Subcommand};
+
+use crate::commands::{self, Context};
+use crate::store::Store;
+
+/// Verifies and installs Aromba skills, and runs their chores in a cage
+#[derive(Parser)]
+#[command(name = "aromba-verify", version, after_help = "Example:\n  aromba-verify install nginx")]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON document on stdout, for errors too
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+    /// Keep everything under this folder, and leave the host's systemd alone
+    #[arg(
+        long,
+        global = true,
+        env = "AROMBA_PREFIX",
+        hide_env_values = true,
+        value_name = "DIR",
+        help_heading = "Global options"
+    )]
+    prefix: Option<PathBuf>,
+    /// Compare `min_aromba` with this version instead of our own
+    #[arg(long, global = true, value_name = "VERSION", help_heading = "Global options")]
+    aromba_version: Option<String>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Pin a catalog, set the PIN and install the system skill
+    Init(commands::init::Args),
+    /// Fetch and verify the catalog's newest index
+    #[command(after_help = "Example:\n  aromba-verify refresh")]
+    Refresh,
+    /// Find skills in the catalog
+    Search(commands::search::Args),
+    /// Show all that a skill is and may do
+    Show(commands::show::Args),
+    /// Verify skills, show what they may do, and install them with your consent
+    #[command(visible_alias = "add")]
+    Install(commands::install::Args),
+    /// Update skills, showing what changed in their permissions and chores
+    Update(commands::update::Args),
+    /// List the installed skills, and their weight against the budget
+    #[command(after_help = "Example:\n  aromba-verify list")]
+    List,
+    /// Check every installed file against its record, offline
+    Verify(commands::verify::Args),
+    /// Stop a skill's chores, tools and runbooks, and keep its files
+    #[command(after_help = "Example:\n  aromba-verify disable nginx")]
+    Disable(commands::lifecycle::Name),
+    /// Let a disabled skill work again
+    #[command(after_help = "Example:\n  aromba-verify enable nginx")]
+    Enable(commands::lifecycle::Name),
+    /// Remove a skill's code, timers, secrets and grants
+    Remove(commands::lifecycle::RemoveArgs),
+
+    /// Print a knowledge skill's text
+    Runbook(commands::runbook::Args),
+    /// Name the runbooks and tools that an assistant may use
+    #[command(after_help = "Example:\n  aromba-verify card --json")]
+    Card,
+
+    /// Set the PIN
+    #[command(subcommand, after_help = "Example:\n  aromba-verify pin set")]
+    Pin(commands::pin::Command),
+    /// Give a skill a secret
+    #[command(subcommand, after_help = "Example:\n  aromba-verify secret set github token")]
+    Secret(commands::secret::Command),
+    /// Show or change settings
+    Config(commands::config::Args),
+}
+
+impl Cli {
+    pub fn run(self) -> Result<Exit> {
+        let store = Store::at(self.prefix.as_deref())?;
+        store.settle()?;
+        let context = &Context { store, json: self.json, aromba_version: self.aromba_version };
+        match self.command {
+            Command::Init(args) => commands::init::run(context, args),
+            Command::Refresh => commands::refresh::run(context),
+            Command::Search(args) => commands::search::run(context, args),
+            Command::Show(args) => commands::show::run(context, args),
+            Command::Install(args) => commands::install::run(context, args),
+            Command::Update(args) => commands::update::run(context, args),
+            Command::List => commands::list::run(context),
+            Command::Verify(args) => commands::verify::run(context, args),
+            Command::Disable(name) => commands::lifecycle::switch(context, name, false),
+            Command::Enable(name) => commands::lifecycle::switch(context, name, true),
+            Command::Remove(args) => commands::lifecycle::remove(context, args),
+            Command::Runbook(args) => commands::runbook::run(context, args),
+            Command::Card => commands::runbook::card(context),
+            Command::Pin(command) => commands::pin::run(context, command),
+            Command::Secret(command) => commands::secret::run(context, command),
+            Command::Config(args) => commands::config::run(context, args),
+        }
+    }
+}

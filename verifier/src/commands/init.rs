@@ -1,0 +1,115 @@
+//! `init`: pins a catalog, and gives a new server its PIN and the `system` skill.
+
+use std::path::{Path, PathBuf};
+
+use aromba_catalog::error::Exit;
+use aromba_catalog::name::SYSTEM;
+use aromba_catalog::trust::VerifiedIndex;
+use aromba_catalog::{Digest, Error, Result, text};
+use aromba_io::{PathContext, terminal};
+use serde_json::json;
+
+use super::Context;
+use crate::consent::offer;
+use crate::consent::pin::{self, NewPin};
+use crate::hooks;
+use crate::install::{self, Installer, Report};
+use crate::store::config::catalog_address;
+use crate::store::{Locked, catalog};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  aromba-verify init https://aro.mba/skills/ --trust FINGERPRINT")]
+pub struct Args {
+    /// The catalog's URL or folder
+    catalog: String,
+    /// The catalog's fingerprint: the SHA-256 of its root/1.json
+    #[arg(long, value_name = "FINGERPRINT")]
+    trust: Digest,
+    /// Replace a catalog that was pinned with another fingerprint
+    #[arg(long)]
+    repin: bool,
+    /// Take the PIN from this file, and install `system`
+    #[arg(long, value_name = "FILE")]
+    pin_file: Option<PathBuf>,
+    /// Trust this file's certificate authorities for https
+    #[arg(long, value_name = "FILE")]
+    ca_file: Option<PathBuf>,
+    /// Turn on the watchers of `system` without asking
+    #[arg(short, long)]
+    yes: bool,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let store = &context.store;
+    let mut config = store.config()?;
+    config.catalog = catalog_address(&args.catalog)?;
+    if let Some(file) = &args.ca_file {
+        config.ca_file = Some(file.canonicalize().at("read", file)?);
+    }
+    // With --repin, a stored catalog that no longer reads is replaced too.
+    let pinned = match store.head() {
+        Ok(head) => Some(head.root.fingerprint()),
+        Err(_) if args.repin || !store.is_initialized() => None,
+        Err(error) => return Err(Error { hint: "pin the catalog anew with --repin".into(), ..error }),
+    };
+    if let Some(pinned) = pinned.filter(|pinned| *pinned != args.trust && !args.repin) {
+        let message = format!("this server trusts the catalog with the fingerprint {pinned}");
+        return Err(Error::new("already-pinned", message, "to trust another in its place, add --repin"));
+    }
+    let new_pin =
+        args.pin_file.as_deref().filter(|_| !pin::is_set(store)).map(|file| NewPin::choose(Some(file))).transpose()?;
+
+    // The same fingerprint again only moves the catalog: what was learned of its keys and serial still counts.
+    let mut source = config.source();
+    let first = (pinned != Some(args.trust)).then(|| VerifiedIndex::fetch(&mut *source, args.trust)).transpose()?;
+    first.iter().try_for_each(catalog::require_current)?;
+    store.create()?;
+    let locked = store.lock()?;
+    let index = match first {
+        Some(index) => index,
+        None => install::refresh(&locked, &mut *source)?.0,
+    };
+    locked.set_config(&config)?;
+    locked.pin_catalog(&index)?;
+    hooks::initialized(&locked)?;
+    terminal::done("Pinned", format_args!("{}, with {}", config.catalog, text::count(index.skill_count(), "skill")));
+
+    let mut report = Report::default();
+    if args.pin_file.is_some() || terminal::is_attended() {
+        set_up_base(context, &locked, &index, new_pin, args.pin_file.as_deref(), &mut report)?;
+    } else if index.find(SYSTEM).is_ok_and(|found| found.is_some()) && !store.is_installed(SYSTEM) {
+        terminal::hint("to set the PIN and install `system`, run this again at a terminal or with --pin-file");
+    }
+    context.done(&json!({ "catalog": config.catalog, "fingerprint": args.trust, "skills": index.skill_count(), "installed": report.skills }))
+}
+
+/// Shows the offer of `system`, then takes the PIN, which is the consent to it.
+fn set_up_base(
+    context: &Context,
+    store: &Locked,
+    index: &VerifiedIndex,
+    new_pin: Option<NewPin>,
+    pin_file: Option<&Path>,
+    report: &mut Report,
+) -> Result<()> {
+    let mut base = None;
+    if index.find(SYSTEM)?.is_some() && !store.is_installed(SYSTEM) {
+        let mut installer = Installer::refreshed(store, context.aromba_version.as_deref())?;
+        let release = installer.index.get(SYSTEM)?;
+        installer.admit(&release)?;
+        let proposal = installer.propose(&release)?;
+        offer::skill(proposal.listing(), proposal.package.sha256()).end().say();
+        base = Some((installer, proposal));
+    }
+    let ticket = if !pin::is_set(store) {
+        terminal::say("The PIN guards every skill that reaches the network or runs commands as root.");
+        let ticket = new_pin.map_or_else(|| NewPin::choose(None), Ok)?.set(store)?;
+        terminal::done("Set", "the PIN");
+        ticket
+    } else if base.is_some() {
+        pin::check(store, pin_file, "install system")?
+    } else {
+        return Ok(());
+    };
+    base.map_or(Ok(()), |(mut installer, proposal)| installer.commit(&proposal.approve_with(ticket), report))
+}
