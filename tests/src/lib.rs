@@ -6,6 +6,7 @@ mod draft;
 mod needs;
 mod ran;
 mod tree;
+mod web;
 mod world;
 
 pub use binaries::{binary, project};
@@ -14,4 +15,5 @@ pub use draft::Draft;
 pub use needs::{has, program};
 pub use ran::{Ran, run};
 pub use tree::{Tree, tree, write};
+pub use web::{Answer, Authority, Pace, Request, WebHost};
 pub use world::World;

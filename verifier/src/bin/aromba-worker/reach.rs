@@ -10,12 +10,13 @@ use aromba_catalog::network::Host;
 /// The name is judged before it is resolved, as a lookup is itself a message to the outside. It is resolved once, so
 /// that what is dialled is what was judged.
 pub fn addresses(hosts: &[Host], name: &str, port: u16) -> io::Result<Vec<SocketAddr>> {
-    let is_named = |name: &str| hosts.iter().any(|host| host.allows(name, port));
-    if !is_named(name) {
+    if !hosts.iter().any(|host| host.allows(name, port)) {
         return Ok(Vec::new());
     }
-    let is_allowed =
-        |ip: IpAddr| is_public(ip) || is_named(&ip.to_string()) || (ip.is_loopback() && name == "localhost");
+    // A wildcard such as `*.1` names no address.
+    let is_named =
+        |ip: IpAddr| hosts.iter().any(|host| host.name() == ip.to_string() && host.allows(host.name(), port));
+    let is_allowed = |ip: IpAddr| is_public(ip) || is_named(ip) || (ip.is_loopback() && name == "localhost");
     Ok((name, port).to_socket_addrs()?.filter(|address| is_allowed(address.ip().to_canonical())).collect())
 }
 
