@@ -1,5 +1,7 @@
 //! The documents of a published catalog, and where each lies. Nothing here is verified: see [`crate::trust`].
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use semver::Version;
 use serde::{Deserialize, Serialize};
@@ -24,6 +26,9 @@ pub struct Index<E = Entry> {
     pub skills: Vec<E>,
     #[serde(default = "Vec::new")]
     pub revoked: Vec<Revocation>,
+    /// The history of each skill that is no longer offered, so that its versions can never get new bytes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub removed: BTreeMap<String, FileRef>,
 }
 
 /// One version of a skill.

@@ -1,5 +1,6 @@
 //! The index: fetched, checked against the root and against what was seen before, then read entry by entry.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use jiff::Timestamp;
@@ -11,10 +12,11 @@ use super::root::require_unexpired;
 use super::signature::{self, TAMPERED};
 use super::source::missing;
 use super::{Fetched, PublicKey, Release, Role, Source, TrustedRoot, parse_document};
-use crate::index::{self, Entry, History, Index, Revocation};
+use crate::index::{self, Entry, FileRef, History, Index, Revocation};
 use crate::{Digest, Error, Result, limits, text};
 
 /// An index as it was fetched, not yet verified.
+#[derive(Clone)]
 pub struct SignedIndex {
     pub bytes: Vec<u8>,
     pub signature: String,
@@ -64,7 +66,7 @@ impl VerifiedIndex {
         let keys = &root.document().release_keys;
         let signature = signature::verify(index::FILE, &signed.bytes, signed.signature.as_bytes(), keys)?;
         let raw = parse_document(index::FILE, &signed.bytes, index::FORMAT, |index: &Index<&RawValue>| index.format)?;
-        let Index { format, catalog, root: root_version, serial, published, expires, skills, revoked } = raw;
+        let Index { format, catalog, root: root_version, serial, published, expires, skills, revoked, removed } = raw;
         signature.require_role(index::FILE, Role::Index { catalog: root.fingerprint(), serial })?;
         if catalog != root.fingerprint() {
             return Err(Error::new("wrong-catalog", format!("the index belongs to the catalog {catalog}"), TAMPERED));
@@ -80,7 +82,8 @@ impl VerifiedIndex {
             start..start + entry.get().len()
         };
         let skills = skills.into_iter().map(place).collect();
-        let document = Index { format, catalog, root: root_version, serial, published, expires, skills, revoked };
+        let document =
+            Index { format, catalog, root: root_version, serial, published, expires, skills, revoked, removed };
         Ok(Self { root: root.clone(), signer: signature.signer.clone(), signed, document })
     }
 
@@ -111,6 +114,10 @@ impl VerifiedIndex {
 
     pub fn revoked(&self) -> &[Revocation] {
         &self.document.revoked
+    }
+
+    pub fn removed(&self) -> &BTreeMap<String, FileRef> {
+        &self.document.removed
     }
 
     pub fn skill_count(&self) -> usize {
@@ -161,10 +168,18 @@ impl VerifiedIndex {
     /// The versions before `newest`, newest first.
     pub fn earlier(&self, source: &mut dyn Source, newest: &Release) -> Result<Vec<Result<Release>>> {
         let Some(file) = &newest.history else { return Ok(Vec::new()) };
+        Self::history(source, newest.listing.name(), file)
+    }
+
+    /// The versions of a skill that is no longer offered, newest first.
+    pub fn removed_versions(&self, source: &mut dyn Source, name: &str) -> Result<Vec<Result<Release>>> {
+        self.removed().get(name).map_or(Ok(Vec::new()), |file| Self::history(source, name, file))
+    }
+
+    fn history(source: &mut dyn Source, name: &str, file: &FileRef) -> Result<Vec<Result<Release>>> {
         let bytes = super::package::fetch_exact(source, &file.url, file.size, file.sha256, limits::INDEX)?;
         let history = parse_document(&file.url, &bytes, index::FORMAT, |history: &History<&RawValue>| history.format)?;
-        let own =
-            history.versions.into_iter().map(RawValue::get).filter(|raw| name_of(raw) == Some(newest.listing.name()));
+        let own = history.versions.into_iter().map(RawValue::get).filter(|raw| name_of(raw) == Some(name));
         Ok(own.map(read_entry).collect())
     }
 

@@ -26,6 +26,22 @@ impl Release {
         let refusal = || Error::new("no-package", format!("{} has no package", self.listing), "install its members");
         self.package.as_ref().ok_or_else(refusal)
     }
+
+    /// The package's bytes, with the size and digest that the index signed.
+    pub fn fetch_packed(&self, source: &mut dyn Source) -> Result<Vec<u8>> {
+        let reference = self.package_ref()?;
+        fetch_exact(source, &reference.url, reference.size, reference.sha256, limits::PACKAGE)
+    }
+
+    /// [`Self::fetch_packed`], and the package's own signature is good. What it holds is not judged.
+    pub fn fetch_signed(&self, source: &mut dyn Source, index: &VerifiedIndex) -> Result<Vec<u8>> {
+        let (packed, shown) = (self.fetch_packed(source)?, &self.listing);
+        let (root, what) = (index.root(), format!("the package of {shown}"));
+        let role = Role::Skill { catalog: root.fingerprint(), name: shown.name(), version: &shown.manifest.version };
+        signature::verify(&what, &packed, self.package_ref()?.signature.as_bytes(), &root.document().release_keys)?
+            .require_role(&what, role)?;
+        Ok(packed)
+    }
 }
 
 impl Deref for Release {
@@ -45,22 +61,15 @@ pub struct VerifiedPackage {
 
 impl VerifiedPackage {
     pub fn fetch(source: &mut dyn Source, index: &VerifiedIndex, release: &Release) -> Result<Self> {
-        let reference = release.package_ref()?;
-        let shown = &release.listing;
-        let packed = fetch_exact(source, &reference.url, reference.size, reference.sha256, limits::PACKAGE)?;
-
-        let (root, what) = (index.root(), format!("the package of {shown}"));
-        let role = Role::Skill { catalog: root.fingerprint(), name: shown.name(), version: &shown.manifest.version };
-        signature::verify(&what, &packed, reference.signature.as_bytes(), &root.document().release_keys)?
-            .require_role(&what, role)?;
-
+        let (packed, shown) = (release.fetch_signed(source, index)?, &release.listing);
         let files = package::unpack(&packed).map_err(|error| error.about(shown))?;
         let skill = Skill::accept(files, shown.community).map_err(|error| error.about(shown))?;
         if skill.listing() != shown {
-            let message = format!("{what} holds another manifest, or other chores, than the index shows");
+            let message =
+                format!("the package of {shown} holds another manifest, or other chores, than the index shows");
             return Err(Error::new("listing-mismatch", message, "tell the catalog's maintainer"));
         }
-        Ok(Self { skill, sha256: reference.sha256, packed })
+        Ok(Self { skill, sha256: release.package_ref()?.sha256, packed })
     }
 
     pub fn skill(&self) -> &Skill {

@@ -1,0 +1,137 @@
+//! The folder that a build writes. Nothing that a client can reach changes before all that it leads to is on disk.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use aromba_catalog::trust::SignedIndex;
+use aromba_catalog::{Digest, Error, Result, index};
+use aromba_io::durable::{self, UNFINISHED};
+use aromba_io::lock::{Lock, Sharing};
+use aromba_io::{PathContext, files};
+use rayon::prelude::*;
+
+use crate::address::Address;
+use crate::keys::Chain;
+
+/// Up to this many files are synced one by one. Syncing the file system is one call, but waits for every program's data.
+const FEW_FILES: usize = 100;
+
+pub struct Output {
+    folder: PathBuf,
+    lock: Option<Lock>,
+    /// Whether a build was cut short here, so that files which look right may not be on disk yet.
+    was_interrupted: bool,
+    written: Mutex<Vec<PathBuf>>,
+}
+
+impl Output {
+    /// Waits for any other build in this folder, and changes nothing.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let lock = folder.exists().then(|| Lock::wait(folder, Sharing::Exclusive)).transpose()?;
+        let has = |name: &str| folder.join(name).exists();
+        if has("index.html") && !has("sigs") {
+            let message = format!("{} holds a site that is no catalog", folder.display());
+            return Err(Error::new("out-not-a-catalog", message, "give --out a folder of its own"));
+        }
+        Ok(Self { folder: folder.into(), lock, was_interrupted: false, written: Mutex::default() })
+    }
+
+    pub fn begin(&mut self) -> Result<()> {
+        if self.lock.is_none() {
+            files::make_folder(&self.folder, 0o777)?;
+            self.lock = Some(Lock::wait(&self.folder, Sharing::Exclusive)?);
+            if self.has(index::FILE) {
+                let message = format!("another build has just published to {}", self.folder.display());
+                return Err(Error::new("out-changed", message, "run it again"));
+            }
+        }
+        self.was_interrupted = self.workshop().exists();
+        files::make_folder(&self.workshop(), 0o777)?;
+        ["pkg", "root", "sigs"].into_iter().try_for_each(|name| files::make_folder(&self.folder.join(name), 0o777))
+    }
+
+    pub fn address(&self) -> Address {
+        Address::Folder(self.folder.clone())
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.folder.join(path).exists()
+    }
+
+    /// Writes a file unless it already has these bytes. A new file is written in place, as nothing leads to it yet.
+    pub fn put(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        let path = self.folder.join(path);
+        let created = match File::create_new(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                files::make_folder(durable::folder_of(&path), 0o777)?;
+                File::create_new(&path)
+            }
+            other => other,
+        };
+        match created {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                if holds(&path, bytes) {
+                    return Ok(());
+                }
+                self.swap_in(&path, bytes, false)?;
+            }
+            other => other.and_then(|mut file| file.write_all(bytes)).at("write", &path)?,
+        }
+        self.written.lock().expect("no writer panics").push(path);
+        Ok(())
+    }
+
+    /// Publishes the roots and then the index. Gives the number of files that the build wrote.
+    pub fn commit(self, chain: &Chain, signed: &SignedIndex) -> Result<usize> {
+        self.put(&index::signature_path(Digest::of(&signed.bytes)), signed.signature.as_bytes())?;
+        let mut written = self.sync_written()?;
+        let mut last = chain.files()?;
+        last.push((format!("{}.minisig", index::FILE), signed.signature.clone().into()));
+        last.push((index::FILE.into(), signed.bytes.clone()));
+        for (path, bytes) in last {
+            let path = self.folder.join(path);
+            if !holds(&path, &bytes) {
+                self.swap_in(&path, &bytes, true)?;
+                durable::sync(durable::folder_of(&path))?;
+                written += 1;
+            }
+        }
+        files::remove(&self.workshop()).map(|()| written)
+    }
+
+    /// Where files are prepared. It is there from a build's first write to its last.
+    fn workshop(&self) -> PathBuf {
+        self.folder.join(format!("{UNFINISHED}build"))
+    }
+
+    fn swap_in(&self, path: &Path, bytes: &[u8], synced: bool) -> Result<()> {
+        let prepared =
+            tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(self.workshop());
+        let mut file = prepared.at("write", path)?;
+        file.as_file_mut().write_all(bytes).at("write", path)?;
+        if synced {
+            file.as_file().sync_all().at("write", path)?;
+        }
+        file.persist(path).map(drop).map_err(|failure| failure.error).at("write", path)
+    }
+
+    fn sync_written(&self) -> Result<usize> {
+        let written = self.written.lock().expect("no writer panics").clone();
+        if self.was_interrupted || written.len() > FEW_FILES {
+            File::open(&self.folder).and_then(|folder| Ok(rustix::fs::syncfs(folder)?)).at("sync", &self.folder)?;
+        } else {
+            let with_folders = written.iter().flat_map(|path| path.ancestors());
+            let paths: BTreeSet<&Path> = with_folders.filter(|path| path.starts_with(&self.folder)).collect();
+            paths.into_par_iter().try_for_each(durable::sync)?;
+        }
+        Ok(written.len())
+    }
+}
+
+fn holds(path: &Path, bytes: &[u8]) -> bool {
+    fs::read(path).is_ok_and(|there| there == bytes)
+}
