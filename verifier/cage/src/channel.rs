@@ -1,0 +1,80 @@
+//! The socket between pid 1 and the caller. Pid 1 reports on it, and ends the cage when the caller's side closes.
+
+use std::io::{IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+
+use rustix::io::{Errno, retry_on_intr};
+use rustix::net::{
+    self, AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags, SocketFlags, SocketType,
+};
+
+use crate::error::{Error, Failure, Step};
+
+const STARTED: u8 = 0;
+const FAILED: u8 = 1;
+const ENDED: u8 = 2;
+const CONTROL_BYTES: usize = rustix::cmsg_space!(ScmRights(2));
+
+pub fn pair() -> rustix::io::Result<(OwnedFd, OwnedFd)> {
+    net::socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)
+}
+
+pub fn report_started(channel: BorrowedFd, root: BorrowedFd, listener: Option<BorrowedFd>) {
+    let descriptors = [root, listener.unwrap_or(root)];
+    send(channel, STARTED, 0, [b"", b""], &descriptors[..1 + usize::from(listener.is_some())]);
+}
+
+pub fn report_failure(channel: BorrowedFd, failure: Failure) {
+    send(channel, FAILED, failure.errno.raw_os_error(), [failure.step.as_bytes(), failure.path.to_bytes()], &[]);
+}
+
+pub fn report_ended(channel: BorrowedFd, wait_status: i32) {
+    send(channel, ENDED, wait_status, [b"", b""], &[]);
+}
+
+fn send(channel: BorrowedFd, tag: u8, number: i32, [step, path]: [&[u8]; 2], descriptors: &[BorrowedFd]) {
+    let mut space = [MaybeUninit::uninit(); CONTROL_BYTES];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    if !descriptors.is_empty() {
+        control.push(SendAncillaryMessage::ScmRights(descriptors));
+    }
+    let parts = [&[tag][..], &number.to_ne_bytes(), step, b" ", path];
+    // This fails only when the caller is gone, which pid 1 sees next.
+    let _ = net::sendmsg(channel, &parts.map(IoSlice::new), &mut control, SendFlags::NOSIGNAL);
+}
+
+/// The cage's root and its listener, once the program runs.
+pub fn await_start(channel: BorrowedFd) -> Result<(OwnedFd, Option<OwnedFd>), Error> {
+    let mut descriptors = receive(channel, STARTED)?.1.into_iter();
+    let root = descriptors.next().ok_or(Errno::MFILE).step("receive the cage's root")?;
+    Ok((root, descriptors.next()))
+}
+
+/// The program's status, once no process is left.
+pub fn await_end(channel: BorrowedFd) -> Result<ExitStatus, Error> {
+    Ok(ExitStatus::from_raw(receive(channel, ENDED)?.0))
+}
+
+fn receive(channel: BorrowedFd, expected: u8) -> Result<(i32, Vec<OwnedFd>), Error> {
+    const STEP: &str = "hear from the cage's first process";
+    let mut bytes = [0; 1024];
+    let mut space = [MaybeUninit::uninit(); CONTROL_BYTES];
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    let read = || net::recvmsg(channel, &mut [IoSliceMut::new(&mut bytes)], &mut control, RecvFlags::CMSG_CLOEXEC);
+    let length = retry_on_intr(read).step(STEP)?.bytes;
+    let Some((&[tag, number @ ..], text)) = bytes[..length].split_first_chunk::<5>() else {
+        return Err(Error::new(STEP, Errno::SRCH));
+    };
+    let number = i32::from_ne_bytes(number);
+    if tag != expected {
+        return Err(Error::new(String::from_utf8_lossy(text).trim_end(), Errno::from_raw_os_error(number)));
+    }
+    match control.drain().next() {
+        Some(RecvAncillaryMessage::ScmRights(descriptors)) => Ok((number, descriptors.collect())),
+        _ => Ok((number, Vec::new())),
+    }
+}
