@@ -76,3 +76,18 @@ pub const TOOL_OUTPUT: usize = 16_000;
 pub const DEFAULT_CHORE_TIME: Duration = Duration::from_secs(5 * 60);
 pub const LONGEST_CHORE_TIME: Duration = Duration::from_secs(24 * 60 * 60);
 pub const CHORE_OUTPUT: usize = 256 * 1024;
+
+/// A caged program that passes one of these three is stopped: its processes and threads, all that it prints, and its
+/// private temporary folder, which lies in memory.
+pub const CAGE_TASKS: u64 = 512;
+pub const CAGE_OUTPUT: u64 = 64 * MIB;
+pub const CAGE_TEMP: u64 = 256 * MIB;
+pub const ASK_TIME: Duration = Duration::from_secs(60);
+/// A package upgrade has no deadline.
+pub const REQUEST_TIME: Duration = Duration::from_secs(30 * 60);
+/// For each stream of an ask or a request.
+pub const ANSWER: u64 = 8 * MIB;
+pub const CALLS_PER_RUN: usize = 1000;
+pub const ALERTS_PER_RUN: usize = 100;
+pub const ALERT_TEXT: usize = 2000;
+pub const HIDDEN_PATHS_NAMED: usize = 100;

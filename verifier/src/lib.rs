@@ -1,5 +1,6 @@
 //! Verifies and installs Aromba skills, and runs their chores in a cage.
 
+pub mod caged;
 pub mod cli;
 pub mod commands;
 pub mod consent;

@@ -33,7 +33,8 @@ pub const OF_A_FILE: u64 = READ_FILE | WRITE_FILE | TRUNCATE | EXECUTE;
 pub fn abi() -> u32 {
     const ASK_VERSION: u32 = 1;
     // SAFETY: with this flag the kernel reads no attributes.
-    checked(unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) }).unwrap_or(0) as u32
+    checked(unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) }).unwrap_or(0)
+        as u32
 }
 
 /// Rules in the making. At ABI 0 every method does nothing.

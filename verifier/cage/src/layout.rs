@@ -38,7 +38,9 @@ pub fn c_string(text: impl AsRef<OsStr>) -> Result<CString, Error> {
 
 /// The nodes below the cage's root. `may_chown` says whether covers can have the owners that they name.
 pub fn arrange<'a>(entries: &'a [Entry<'a>], may_chown: bool) -> Result<Vec<Node<'a>>, Error> {
-    let is_plain = |path: &Path| path.has_root() && path.parent().is_some() && !path.components().any(|part| part == Component::ParentDir);
+    let is_plain = |path: &Path| {
+        path.has_root() && path.parent().is_some() && !path.components().any(|part| part == Component::ParentDir)
+    };
     if let Some(entry) = entries.iter().find(|entry| !is_plain(&entry.at)) {
         return Err(Error::new(format!("place {}", entry.at.display()), Errno::INVAL));
     }
@@ -57,13 +59,15 @@ fn below<'a>(
     let mut folders = BTreeSet::new();
     while let Some((at, what)) = rest.next_if(|(at, _)| at.starts_with(base)) {
         let name = at.strip_prefix(base).unwrap_or(at);
-        let node = |name: &Path, kind, inner| Ok::<_, Error>(Node { at: c_string(at)?, name: c_string(name)?, kind, inner });
+        let node =
+            |name: &Path, kind, inner| Ok::<_, Error>(Node { at: c_string(at)?, name: c_string(name)?, kind, inner });
         match holder {
-            What::Host { source, .. } if is_shown_already(what, &source.join(name)) => continue,
+            What::Host { source, access, .. } if is_shown_already(what, &source.join(name), *access) => continue,
             What::Host { .. } => {}
             What::Folder | What::Cover { .. } | What::Scratch { .. } => {
                 let last = usize::from(!matches!(what, What::Folder));
-                let missing: Vec<_> = name.ancestors().skip(last).filter(|&up| up != "" && folders.insert(up)).collect();
+                let missing: Vec<_> =
+                    name.ancestors().skip(last).filter(|&up| up != "" && folders.insert(up)).collect();
                 for folder in missing.into_iter().rev() {
                     nodes.push(node(folder, Kind::Folder, Vec::new())?);
                 }
@@ -79,9 +83,9 @@ fn below<'a>(
 }
 
 /// Inside a folder of the host nothing can be made, and what is there needs no second mount.
-fn is_shown_already(what: &What, there: &Path) -> bool {
+fn is_shown_already(what: &What, there: &Path, around: Access) -> bool {
     match what {
-        What::Host { source, access, .. } => *access == Access::Read && source == there,
+        What::Host { source, access, .. } => *access == Access::Read && around == Access::Read && source == there,
         What::Cover { .. } | What::Blocked | What::Scratch { .. } => false,
         What::File { .. } | What::Folder | What::Link(_) | What::Inbox => true,
     }

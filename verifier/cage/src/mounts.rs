@@ -104,7 +104,11 @@ impl Builder<'_> {
                     Access::Read => (INERT | READ_ONLY, landlock::READ),
                     Access::Write | Access::Private => (INERT, landlock::WRITE),
                 };
-                let tree = copy_tree(source, attributes)?;
+                let tree = match copy_tree(source, attributes) {
+                    // It has gone since the plan was made.
+                    Err(Errno::NOENT) if *access == Access::Read => return Ok(None),
+                    copied => copied?,
+                };
                 self.ruleset.allow(&tree, if *is_folder { rights } else { rights & landlock::OF_A_FILE })?;
                 return Ok(Some((tree, *is_folder)));
             }
@@ -140,7 +144,9 @@ impl Builder<'_> {
 
 /// Makes `root` the root, and lets go of the host's tree.
 pub fn enter(root: BorrowedFd) -> Result<(), Failure<'static>> {
-    rustix::process::fchdir(root).and_then(|()| rustix::process::pivot_root(c".", c".")).step("enter the cage's root")?;
+    rustix::process::fchdir(root)
+        .and_then(|()| rustix::process::pivot_root(c".", c"."))
+        .step("enter the cage's root")?;
     mount::unmount(c".", UnmountFlags::DETACH).step("let go of the host's mounts")
 }
 
@@ -157,7 +163,11 @@ fn copy_tree(source: &CStr, attributes: Attr) -> Sys<OwnedFd> {
     Ok(tree)
 }
 
-fn new_mount<'a>(kind: &CStr, options: impl IntoIterator<Item = (&'a str, &'a CStr)>, attributes: Attr) -> Sys<OwnedFd> {
+fn new_mount<'a>(
+    kind: &CStr,
+    options: impl IntoIterator<Item = (&'a str, &'a CStr)>,
+    attributes: Attr,
+) -> Sys<OwnedFd> {
     let context = mount::fsopen(kind, FsOpenFlags::FSOPEN_CLOEXEC)?;
     options.into_iter().try_for_each(|(key, value)| mount::fsconfig_set_string(&context, key, value))?;
     mount::fsconfig_create(&context)?;

@@ -33,15 +33,28 @@ pub struct Entry<'a> {
 #[derive(Clone)]
 pub enum What<'a> {
     /// A file or folder of the host, with the mounts below it. A link anywhere in `source` stops the cage.
-    Host { source: PathBuf, is_folder: bool, access: Access },
+    Host {
+        source: PathBuf,
+        is_folder: bool,
+        access: Access,
+    },
     /// A read-only folder that hides the host's, and holds only the entries below it.
-    Cover { mode: u32, uid: u32, gid: u32 },
+    Cover {
+        mode: u32,
+        uid: u32,
+        gid: u32,
+    },
     /// Hides a file of the host behind one that cannot be opened.
     Blocked,
     /// A writable folder in memory, which ends with the cage. Filling it stops the program.
-    Scratch { bytes: u64 },
+    Scratch {
+        bytes: u64,
+    },
     /// A read-only file. One that only its owner may read belongs to the program.
-    File { bytes: &'a [u8], mode: u32 },
+    File {
+        bytes: &'a [u8],
+        mode: u32,
+    },
     Folder,
     Link(PathBuf),
     /// A FIFO whose bytes arrive as [`Stream::Inbox`](crate::Stream::Inbox). A plan has at most one.

@@ -94,7 +94,9 @@ impl Program {
         };
         // Uid 0 then regains nothing by executing a program, and `test -r` agrees with `open`.
         let no_root = SecureBits::NO_ROOT | SecureBits::NO_ROOT_LOCKED;
-        thread::set_capabilities_secure_bits(no_root | SecureBits::NO_SETUID_FIXUP | SecureBits::NO_SETUID_FIXUP_LOCKED)?;
+        thread::set_capabilities_secure_bits(
+            no_root | SecureBits::NO_SETUID_FIXUP | SecureBits::NO_SETUID_FIXUP_LOCKED,
+        )?;
         if self.identity != Identity::Caller {
             let (uid, gid) = self.owner;
             thread::set_thread_groups(&[])?;

@@ -3,7 +3,9 @@
 //! The kernel compiles the filter and tries it on every call number at each start, so it is a short search tree whose
 //! leaves share their verdicts.
 
-use libc::{BPF_ABS, BPF_ALU, BPF_AND, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W, c_long, sock_filter};
+use libc::{
+    BPF_ABS, BPF_ALU, BPF_AND, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W, c_long, sock_filter,
+};
 
 #[cfg(target_arch = "x86_64")]
 const ARCHITECTURE: u32 = 0xc000_003e;
@@ -101,7 +103,8 @@ fn socket_rules(code: &mut Backwards, allow: Label, forbid: Label) -> [(c_long, 
 
 fn setid_rules(code: &mut Backwards, allow: Label, forbid: Label) -> Vec<(c_long, Label)> {
     const CREATES: u32 = (libc::O_CREAT | (libc::O_TMPFILE & !libc::O_DIRECTORY)) as u32;
-    let [second, third, fourth] = [1, 2, 3].map(|mode| code.if_any_bit(mode, libc::S_ISUID | libc::S_ISGID, forbid, allow));
+    let [second, third, fourth] =
+        [1, 2, 3].map(|mode| code.if_any_bit(mode, libc::S_ISUID | libc::S_ISGID, forbid, allow));
     vec![
         (libc::SYS_fchmod, second),
         (libc::SYS_fchmodat, third),
@@ -133,7 +136,8 @@ impl Backwards {
     }
 
     fn jump(&mut self, test: u32, k: u32, yes: Label, no: Label) -> Label {
-        let [jt, jf] = [yes, no].map(|to| u8::try_from(self.0.len() - to).expect("the filter is under 256 instructions"));
+        let [jt, jf] =
+            [yes, no].map(|to| u8::try_from(self.0.len() - to).expect("the filter is under 256 instructions"));
         self.0.push(sock_filter { code: (BPF_JMP | test) as u16, jt, jf, k });
         self.0.len()
     }
