@@ -51,33 +51,41 @@ pub fn redact(text: &str, secrets: &[impl AsRef<str>]) -> String {
             found.extend(text.match_indices(piece).map(|(at, _)| at..at + piece.len()));
         }
     }
-    found.sort_by_key(|range| range.start);
     let (mut clean, mut done) = (String::with_capacity(text.len()), 0);
-    for range in found {
-        if range.start >= done {
-            clean.push_str(&text[done..range.start]);
-            clean.push_str(MARK);
-        }
-        done = done.max(range.end);
+    for range in merged(found) {
+        clean.extend([&text[done..range.start], MARK]);
+        done = range.end;
     }
     clean + &text[done..]
 }
 
 /// Where `text` has a private key, a token, a password in an address, or the value of a setting such as `password=`.
 pub fn find(text: &str) -> Vec<Range<usize>> {
+    // Each kind has a pass of its own, as one may begin inside another: `KEY=-----BEGIN…`, `https://TOKEN:x@host`.
     let mut found = Vec::new();
-    let mut at = 0;
-    while let Some(start) = text[at..].find(is_word).map(|offset| at + offset) {
-        let end = run_end(text, start, is_word);
-        let word = &text[start..end];
-        let credential = private_key(text, start, word)
-            .or_else(|| token(text, start, word))
-            .or_else(|| address_password(text, end))
-            .or_else(|| setting_value(text, word, end));
-        at = credential.as_ref().map_or(end, |range| range.end);
-        found.extend(credential);
+    for kind in [private_key, token, address_password, setting_value] {
+        let mut at = 0;
+        while let Some(start) = text[at..].find(is_word).map(|offset| at + offset) {
+            let word = start..run_end(text, start, is_word);
+            let credential = kind(text, word.clone());
+            at = credential.as_ref().unwrap_or(&word).end;
+            found.extend(credential);
+        }
     }
-    found
+    merged(found)
+}
+
+/// In order, with those that overlap joined.
+fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let overlaps = next.start < kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    ranges
 }
 
 fn is_word(c: char) -> bool {
@@ -88,8 +96,8 @@ fn run_end(text: &str, start: usize, belongs: impl Fn(char) -> bool) -> usize {
     text[start..].find(|c| !belongs(c)).map_or(text.len(), |length| start + length)
 }
 
-fn private_key(text: &str, start: usize, word: &str) -> Option<Range<usize>> {
-    let label = word.ends_with("-----BEGIN").then_some(start + word.len())?;
+fn private_key(text: &str, Range { start, end }: Range<usize>) -> Option<Range<usize>> {
+    let label = text[start..end].ends_with("-----BEGIN").then_some(end)?;
     let label_end = run_end(text, label, |c| c.is_ascii_uppercase() || c == ' ');
     text[label..label_end].contains("PRIVATE KEY").then_some(())?;
     // A key that was cut off has no last line, and is hidden to the end.
@@ -98,22 +106,23 @@ fn private_key(text: &str, start: usize, word: &str) -> Option<Range<usize>> {
     Some(start..end)
 }
 
-fn token(text: &str, start: usize, word: &str) -> Option<Range<usize>> {
-    let (prefix, least) = TOKENS.iter().find(|(prefix, _)| word.starts_with(prefix))?;
+fn token(text: &str, Range { start, end }: Range<usize>) -> Option<Range<usize>> {
+    let (prefix, least) = TOKENS.iter().find(|(prefix, _)| text[start..end].starts_with(prefix))?;
     // The three parts of a web token are joined by dots.
     let is_web_token = *prefix == "eyJ";
     let end = run_end(text, start, |c| is_word(c) || (c == '.' && is_web_token));
     (end - start >= *least).then_some(start..end)
 }
 
-fn address_password(text: &str, scheme_end: usize) -> Option<Range<usize>> {
-    let start = text[scheme_end..].starts_with("://").then_some(scheme_end + 3)?;
+fn address_password(text: &str, scheme: Range<usize>) -> Option<Range<usize>> {
+    let start = text[scheme.end..].starts_with("://").then_some(scheme.end + 3)?;
     let authority = &text[start..run_end(text, start, |c| !c.is_whitespace() && c != '/')];
     let (user, _) = authority.rsplit_once('@')?;
     Some(start + user.find(':')? + 1..start + user.len())
 }
 
-fn setting_value(text: &str, name: &str, name_end: usize) -> Option<Range<usize>> {
+fn setting_value(text: &str, name: Range<usize>) -> Option<Range<usize>> {
+    let (name_end, name) = (name.end, &text[name]);
     let rest = text[name_end..].trim_start_matches(['"', '\'']).trim_start_matches([' ', '\t']);
     let rest = match rest.strip_prefix(['=', ':']) {
         Some(value) => {

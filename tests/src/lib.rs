@@ -3,6 +3,7 @@
 mod binaries;
 mod container;
 mod draft;
+pub mod forge;
 mod needs;
 mod ran;
 mod tree;

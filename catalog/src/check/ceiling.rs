@@ -1,6 +1,6 @@
 //! Holds a chore's header under its manifest.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -151,13 +151,12 @@ fn check_each(document: &Document, chore: &Chore, grant: &Grant) {
 }
 
 /// `after` must name a sibling, and must not lead back to the chore itself.
-pub fn check_after(document: &Document, chore: &Chore, siblings: &[(String, Option<String>)]) {
+pub fn check_after(document: &Document, chore: &Chore, siblings: &BTreeMap<String, Option<String>>) {
     let Some(after) = &chore.after else { return };
-    let leader_of = |name: &String| siblings.iter().find(|(sibling, _)| sibling == name).map(|(_, after)| after);
-    let mut chain = std::iter::successors(Some(after), |name| leader_of(name)?.as_ref()).take(siblings.len());
+    let mut chain = std::iter::successors(Some(after), |name| siblings.get(*name)?.as_ref()).take(siblings.len());
     let (message, fix) = if chore.schedule.is_some() {
         ("a chore has `schedule` or `after`, not both".into(), "remove one")
-    } else if leader_of(after).is_none() {
+    } else if !siblings.contains_key(after) {
         (format!("this skill has no chore `{after}`"), "name a sibling, without `.sh`")
     } else if chain.any(|name| *name == chore.name) {
         ("`after` leads back to this chore".into(), "give one chore of the circle a schedule instead")

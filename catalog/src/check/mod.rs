@@ -151,7 +151,7 @@ fn read_chores(scripts: &[(&str, &str, &str)], listing: &Listing, problems: &mut
         let chore = header.and_then(|header| header::read(&document, name, &header));
         read.push((*name, document, chore));
     }
-    let siblings: Vec<_> = read
+    let siblings = read
         .iter()
         .map(|(name, _, chore)| (name.to_string(), chore.as_ref().and_then(|one| one.after.clone())))
         .collect();

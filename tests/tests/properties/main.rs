@@ -1,0 +1,12 @@
+//! Claims that hold for every input, tried on many. The seed is fixed, so a failure repeats.
+
+mod ceilings;
+mod packages;
+mod paths;
+mod redaction;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn cases(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,43 @@
+use aromba_catalog::redact::redact;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+const NO_SECRETS: &[&str] = &[];
+
+/// Text in which `{}` is a credential, by its place or by what stands before it.
+const PLACES: &[&str] = &[
+    "password={}",
+    "DB_PASSWORD: \"{}\"",
+    "{\"api_key\": \"{}\"}",
+    "Authorization: Bearer {}",
+    "ghp_{}",
+    "postgres://app:{}@db.test/app",
+    "https://ghp_{}:x-oauth-basic@git.test/app.git",
+    "https://api.test/v1?token={}&page=2",
+    "-----BEGIN OPENSSH PRIVATE KEY-----\n{}\n-----END OPENSSH PRIVATE KEY-----",
+    "PRIVATE_KEY=-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
+    "secret: \"-----BEGIN PRIVATE KEY-----\n{}",
+];
+
+proptest! {
+    #![proptest_config(crate::cases(500))]
+
+    #[test]
+    fn a_credential_is_gone_whatever_stands_around_it(
+        place in select(PLACES), credential in "[A-Za-z0-9]{24,40}", before in r"(\PC{0,30}\n)?", after in r"( \PC{0,30})?",
+    ) {
+        let clean = redact(&format!("{before}{}{after}", place.replace("{}", &credential)), NO_SECRETS);
+        prop_assert!(!clean.contains(&credential[..12]) && !clean.contains(&credential[12..]), "{}", clean);
+    }
+
+    #[test]
+    fn a_skills_own_secret_is_gone_wherever_it_stands(secret in "[0-9é$*]{8,20}", around in r"\PC{0,20}") {
+        let clean = redact(&format!("{around}{secret}{around}{secret}{secret}"), &[format!("{secret}\n")]);
+        prop_assert!(!clean.contains(&secret), "{}", clean);
+    }
+
+    #[test]
+    fn ordinary_output_is_left_alone(text in r"([a-z]{1,4}[ \n/:=]{1,2}|[0-9]{1,6}% |磁盘 ){0,30}") {
+        prop_assert_eq!(redact(&text, NO_SECRETS), text);
+    }
+}
