@@ -40,6 +40,30 @@ lines() {
     [ -z "$1" ] || printf '%s\n' "$1"
 }
 
+line_count() {
+    lines "$1" | wc -l
+}
+
+# is_among ITEM LIST: whether it is one of the list's lines.
+is_among() {
+    case "
+$2
+" in
+    *"
+$1
+"*) ;;
+    *) return 1 ;;
+    esac
+}
+
+# quoted WORD: safe for the owner to paste into a shell.
+quoted() {
+    case $1 in
+    *[!A-Za-z0-9_./:@-]*) printf "'%s'\n" "$(printf '%s' "$1" | sed "s/'/'\\\\''/g")" ;;
+    *) lines "$1" ;;
+    esac
+}
+
 # excerpt TEXT: on one line, and short enough for an alert.
 excerpt() {
     printf '%s' "$1" | tr -s '\n\r\t' ' ' | cut -c 1-300

@@ -1,0 +1,20 @@
+#!/bin/sh
+# /// chore
+# summary = "Says when the Caddyfile on disk no longer parses, before a restart finds out"
+# color = "green"
+# schedule = "daily"
+# paths_read = ["/etc/caddy"]
+#
+# [params]
+# file = { type = "path", default = "/etc/caddy/Caddyfile", about = "The Caddyfile that Caddy starts with" }
+# ///
+. "$AROMBA_SKILL/lib/common.sh"
+
+[ -r "$P_FILE" ] || blind "the configuration" "$P_FILE is missing, or this user may not read it. Name it with the parameter \`file\`."
+
+# `caddy validate` would open the logs and make keys, as root. Adapting only reads, so it runs in the cage.
+if answer=$(caddy adapt --adapter caddyfile --config "$P_FILE" 2>&1 >/dev/null); then
+    echo "The configuration parses."
+else
+    alert --key config "Caddy would not come back after a restart: $(excerpt "$(lines "$answer" | tail -n 1)"). Mend that until \`caddy adapt --config $(quoted "$P_FILE")\` passes."
+fi

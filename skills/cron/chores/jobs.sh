@@ -1,0 +1,96 @@
+#!/bin/sh
+# /// chore
+# summary = "Says which cron jobs failed in the last hour, and when the job that you name is overdue"
+# color = "green"
+# schedule = "hourly"
+# asks = [
+#     "ps -C cron -o ppid=,args=",
+#     "journalctl --system --no-pager -r -o short-unix --no-hostname --since=-24h -n 2000 SYSLOG_FACILITY=9",
+# ]
+#
+# [params]
+# job = { type = "string", default = "", about = "A piece of the command line of a job that must keep starting" }
+# every = { type = "integer", default = 24, about = "How often that job starts, in hours" }
+# ///
+. "$AROMBA_SKILL/lib/common.sh"
+. "$AROMBA_SKILL/lib/journal.sh"
+
+# How late a job may start before it is overdue.
+GRACE=600
+
+# Prints a line for each event: its time, "start", "fail" or "print", a failure's cause in one word, and the command.
+events() {
+    lines "$answer" | tac | awk '
+        $2 !~ /^(CRON|cron)\[[0-9]+\]:$/ { next }
+        { time = $1; sub(/\..*/, "", time); pid = $2; gsub(/[^0-9]/, "", pid) }
+        $4 == "CMD" {
+            command = $0; sub(/^[^)]*\) CMD \((\[[0-9]+\] )?/, "", command); sub(/\)$/, "", command)
+            jobs[pid] = command
+            print time, "start", "-", command
+        }
+        # The job is the grandchild, or the process that reports on it, as the level of logging has it.
+        $5 == "(grandchild" {
+            child = substr($6, 2)
+            if (child in jobs) jobs[pid] = jobs[child]
+            cause = $7 == "failed" ? "status-" ($11 + 0) : "signal-" ($10 + 0)
+            print time, "fail", cause, (pid in jobs ? jobs[pid] : "a job that began before this log")
+        }
+        /\(No MTA installed, discarding output\)$/ {
+            print time, "print", "-", (pid in jobs ? jobs[pid] : (pid + 1) in jobs ? jobs[pid + 1] : "a job")
+        }'
+}
+
+# last_hour EVENT: how often, the cause, and the command.
+last_hour() {
+    lines "$log" | awk -v since=$((time - 3600 - GRACE)) -v event="$1" '$1 > since && $2 == event' | cut -d ' ' -f 3- | sort | uniq -c
+}
+
+# Stock cron logs a job's start and not its failure. That takes bit 4 of its -L.
+check_daemon() {
+    daemon=$(ask ps -C cron -o ppid=,args= 2>&1) || [ -z "$daemon" ] || blind cron "$(excerpt "$daemon")"
+    daemon=$(lines "$daemon" | awk '$1 == 1')
+    level=$(lines "$daemon" | sed -n 's/.* -[a-zA-Z]*L *\([0-9][0-9]*\).*/\1/p' | head -n 1)
+    if [ -z "$daemon" ]; then
+        alert --key daemon "cron is not running, so no job starts. Run \`systemctl enable --now cron\`."
+    elif [ $((${level:-1} & 5)) != 5 ]; then
+        alert --key daemon "Cannot see which jobs fail: cron logs at level ${level:-1}, and it takes 5. Run \`echo \"EXTRA_OPTS='-L 5'\" >>/etc/default/cron && systemctl restart cron\`."
+    else
+        echo "In the last hour: $(counted "$(last_hour start | awk '{ n += $1 } END { print n + 0 }')" start), $(counted "$(line_count "$(last_hour fail)")" "failing job")."
+    fi
+}
+
+# Its last start is remembered, as a busy cron's log reaches back for less than a day.
+check_named_job() {
+    started=$(lines "$log" | awk '$2 == "start" { time = $1; sub(/^[^ ]* start - /, ""); if (index($0, ENVIRON["P_JOB"])) print time }' | tail -n 1)
+    if [ -n "$started" ]; then
+        remember "$P_JOB" "$started started"
+    elif [ -z "$(recall "$P_JOB")" ]; then
+        # The log reaches back to its first line, if it was cut off or this server is new.
+        oldest=$(lines "$answer" | sed -n 's/^\([0-9]*\)\..*/\1/p' | tail -n 1)
+        remember "$P_JOB" "${oldest:-$time} unseen"
+    fi
+    last=$(recall "$P_JOB")
+    age=$((time - ${last% *}))
+    case $last in
+    *started) reading="The job \`$P_JOB\` last started $(duration "$age") ago" ;;
+    *) reading="No job with \`$P_JOB\` in its command has started in $(duration "$age")" ;;
+    esac
+    if [ "$age" -gt $((P_EVERY * 3600 + GRACE)) ]; then
+        alert --key overdue "$reading, and should every $(counted "$P_EVERY" hour). Check its line in \`crontab -l\` or /etc/cron.d."
+    else
+        lines "$reading."
+    fi
+}
+
+must_read_journal "cron's log" journalctl --system --no-pager -r -o short-unix --no-hostname --since=-24h -n 2000 SYSLOG_FACILITY=9
+time=$(now)
+log=$(events)
+
+check_daemon
+last_hour fail | while read -r count cause command; do
+    alert --key "fail $cause $command" "The cron job \`$(excerpt "$command")\` failed $(counted "$count" time) in the last hour, with $(echo "$cause" | sed 's/^status/exit &/; s/-/ /'). Run it by hand to see why."
+done
+last_hour print | while read -r count _ command; do
+    lines "The output of \`$(excerpt "$command")\` was thrown away $(counted "$count" time), as this server has no mail. Send it to a file, or through \`logger\`."
+done
+[ -z "$P_JOB" ] || check_named_job
