@@ -57,7 +57,7 @@ read_containers
 [ -n "$containers" ] || echo "There are no containers."
 last_counts=$(recall restarts) counts=
 while read -r name state status; do
-    [ -n "$name" ] && ! is_among "$name" "$P_IGNORE" || continue
+    if [ -z "$name" ] || is_among "$name" "$P_IGNORE"; then continue; fi
     ask_about "$name" docker container inspect --format \
         '{{.State.ExitCode}} {{.State.OOMKilled}} {{.State.FinishedAt}} {{.RestartCount}} {{.HostConfig.RestartPolicy.Name}}' || continue
     judge
