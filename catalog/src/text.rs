@@ -81,8 +81,10 @@ pub fn is_web_address(text: &str) -> bool {
 /// An address for a message: without its user, password and query, where credentials may stand.
 pub fn shown_address(address: &str) -> String {
     let Some((scheme, rest)) = address.split_once("://") else { return address.into() };
-    // A password may hold a `/` or `?` that was not escaped, so all before the last `@` goes.
-    let rest = rest.rsplit('@').next().unwrap_or_default();
+    // A password may hold a `/` or `?` that was not escaped. Otherwise an `@` after the host belongs to the path.
+    let host = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    let has_user = host.contains('@') || host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
+    let rest = if has_user { rest.rsplit('@').next().unwrap_or_default() } else { rest };
     format!("{scheme}://{}", rest.split(['?', '#']).next().unwrap_or_default())
 }
 

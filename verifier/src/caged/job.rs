@@ -1,11 +1,9 @@
 //! What to run in a cage.
 
 use std::collections::BTreeMap;
-use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use aromba_catalog::Result;
 use aromba_catalog::grant::Grant;
 use aromba_catalog::package::Files;
 use aromba_catalog::params::Values;
@@ -14,9 +12,6 @@ use super::View;
 
 /// Where caged programs, asks and requests find the system's programs.
 pub const SEARCH_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
-
-/// Is handed the cage's loopback listener, to have it served as an HTTP proxy. It must return at once.
-pub type Proxy<'a> = Box<dyn FnOnce(TcpListener) -> Result<()> + 'a>;
 
 pub struct Job<'a> {
     pub program: Program<'a>,
@@ -34,8 +29,6 @@ pub struct Job<'a> {
     pub timeout: Duration,
     /// Bytes of output kept.
     pub output_cap: usize,
-    /// Needed when the grant names hosts.
-    pub proxy: Option<Proxy<'a>>,
 }
 
 #[derive(Clone, Copy)]

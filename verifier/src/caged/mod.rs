@@ -23,26 +23,30 @@ use std::sync::mpsc;
 use std::thread;
 
 use aromba_cage::{Cage, Ending, Stream};
+use aromba_catalog::network::Network;
+use aromba_catalog::redact::redact;
 use aromba_catalog::{Error, Result};
 use aromba_io::PathContext;
 
-pub use job::{Job, Program, Proxy, SEARCH_PATH};
+pub use job::{Job, Program, SEARCH_PATH};
 pub use outcome::{Alert, Call, End, Hidden, Identity, Outcome, Why};
 pub use target::{Target, targets};
 pub use view::{Place, Sight, View};
 
+use crate::worker::HostProxy;
 use calls::{Inbox, Spoken};
 use desk::Desk;
 use output::Capture;
 
 /// Runs a program in a cage, until none of its processes is left. After an error it has not run, or was stopped.
-pub fn run(mut job: Job) -> Result<Outcome> {
+pub fn run(job: Job) -> Result<Outcome> {
     let identity = plan::identity(job.grant, job.view.target.as_ref());
     prepare::folders(&job, identity)?;
     let mut cage = aromba_cage::start(&plan::plan(&job, identity)?).map_err(cage_error)?;
-    if let (Some(listener), Some(proxy)) = (cage.listener.take(), job.proxy.take()) {
-        proxy(listener)?;
-    }
+    let proxy = match (cage.listener.take(), &job.grant.network) {
+        (Some(listener), Network::Hosts(hosts)) => Some(HostProxy::start(listener, hosts)?),
+        _ => None,
+    };
 
     let secrets: Vec<String> = job.secrets.values().map(|secret| String::from_utf8_lossy(secret).into()).collect();
     let mut outcome = Outcome::new(identity, cage.layers, job.view);
@@ -61,6 +65,10 @@ pub fn run(mut job: Job) -> Result<Outcome> {
     (outcome.output, outcome.errors, outcome.cut) = (output, errors, output_cut || errors_cut);
     outcome.end_with(ending, job.timeout);
     outcome.record(calls);
+    match proxy.map_or(Ok(Vec::new()), HostProxy::finish) {
+        Ok(refused) => outcome.refused_hosts = refused.iter().map(|host| redact(host, &secrets)).collect(),
+        Err(error) => outcome.notes.push(error.message),
+    }
     inbox.finish(&secrets, &mut outcome);
     Ok(outcome)
 }

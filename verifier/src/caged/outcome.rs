@@ -27,6 +27,8 @@ pub struct Outcome {
     pub alerts: Vec<Alert>,
     pub asks: Vec<Call>,
     pub requests: Vec<Call>,
+    /// Each `host:port` that the program tried to reach, and may not.
+    pub refused_hosts: Vec<String>,
     pub identity: Identity,
     pub layers: Vec<String>,
     pub hidden: Vec<Hidden>,

@@ -60,7 +60,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     change(&mut after, key, &values)?;
     store.set_config(&after)?;
     terminal::done(if values.is_empty() { "Unset" } else { "Set" }, key);
-    context.done(&json!({ "key": key, "value": json!(after)[key], "changed": after != before }))
+    context.done(&json!({ "key": key, "value": shown(&after)[key], "changed": after != before }))
 }
 
 fn known_key(key: &str) -> Result<&'static str> {
@@ -75,7 +75,7 @@ fn known_key(key: &str) -> Result<&'static str> {
 }
 
 fn show(context: &Context, key: Option<&str>) -> Result<Exit> {
-    let all = json!(context.store.config()?);
+    let all = shown(&context.store.config()?);
     let items = |key: &str| if all[key].is_null() { Vec::new() } else { params::items_of(&all[key]) };
     let Some(key) = key else {
         let row = |(key, _): &(&str, &str)| match items(key).join(" ") {
@@ -91,6 +91,13 @@ fn show(context: &Context, key: Option<&str>) -> Result<Exit> {
             page.line(item);
         }
     })
+}
+
+/// The settings, without the password that the catalog's address may hold.
+fn shown(config: &Config) -> serde_json::Value {
+    let mut shown = json!(config);
+    shown["catalog"] = json!(text::shown_address(&config.catalog));
+    shown
 }
 
 /// With no values, the setting goes back to its default.

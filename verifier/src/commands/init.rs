@@ -72,7 +72,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     locked.set_config(&config)?;
     locked.pin_catalog(&index)?;
     hooks::initialized(&locked)?;
-    terminal::done("Pinned", format_args!("{}, with {}", config.catalog, text::count(index.skill_count(), "skill")));
+    let address = text::shown_address(&config.catalog);
+    terminal::done("Pinned", format_args!("{address}, with {}", text::count(index.skill_count(), "skill")));
 
     let mut report = Report::default();
     if args.pin_file.is_some() || terminal::is_attended() {
@@ -80,7 +81,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     } else if index.find(SYSTEM).is_ok_and(|found| found.is_some()) && !store.is_installed(SYSTEM) {
         terminal::hint("to set the PIN and install `system`, run this again at a terminal or with --pin-file");
     }
-    context.done(&json!({ "catalog": config.catalog, "fingerprint": args.trust, "skills": index.skill_count(), "installed": report.skills }))
+    context.done(&json!({ "catalog": address, "fingerprint": args.trust, "skills": index.skill_count(), "installed": report.skills }))
 }
 
 /// Shows the offer of `system`, then takes the PIN, which is the consent to it.

@@ -89,7 +89,7 @@ pub fn catalog_address(typed: &str) -> Result<String> {
     match std::path::absolute(typed.strip_prefix("file://").unwrap_or(typed)) {
         Ok(folder) if folder.is_dir() => Ok(folder.display().to_string()),
         _ => {
-            let message = format!("`{typed}` is neither an http(s) address nor a folder");
+            let message = format!("`{}` is neither an http(s) address nor a folder", text::shown_address(typed));
             Err(Error::new("bad-catalog-address", message, "give an address such as https://aro.mba/skills/"))
         }
     }

@@ -73,5 +73,5 @@ fn split_authority(authority: &str, default_port: u16) -> Option<(String, u16)> 
         _ => (authority, default_port),
     };
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.:[]".contains(&byte));
-    (is_plain && (1..=253).contains(&name.len())).then(|| (name.to_ascii_lowercase(), port))
+    (is_plain && (1..=253).contains(&name.len())).then(|| (name.into(), port))
 }

@@ -16,7 +16,8 @@ pub fn addresses(hosts: &[Host], name: &str, port: u16) -> io::Result<Vec<Socket
     // A wildcard such as `*.1` names no address.
     let is_named =
         |ip: IpAddr| hosts.iter().any(|host| host.name() == ip.to_string() && host.allows(host.name(), port));
-    let is_allowed = |ip: IpAddr| is_public(ip) || is_named(ip) || (ip.is_loopback() && name == "localhost");
+    let is_allowed =
+        |ip: IpAddr| is_public(ip) || is_named(ip) || (ip.is_loopback() && name.eq_ignore_ascii_case("localhost"));
     Ok((name, port).to_socket_addrs()?.filter(|address| is_allowed(address.ip().to_canonical())).collect())
 }
 
