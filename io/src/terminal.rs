@@ -1,14 +1,17 @@
 //! Data goes to stdout and talk to stderr. All text passes through here, so no control character is printed raw.
 
 use std::fmt::{Display, Write as _};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anstyle::AnsiColor;
 pub use anstyle::Style;
 use aromba_catalog::error::Exit;
 use aromba_catalog::{Error, Result, text};
+use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex};
 use serde::Serialize;
+
+use crate::PathContext;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -126,6 +129,28 @@ pub fn confirm(question: impl Display) -> bool {
     Page::default().put(BOLD, question).put(PLAIN, " [y/N] ").say();
     let mut answer = String::new();
     io::stdin().read_line(&mut answer).is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+}
+
+/// Asks for a line that is not shown. The echo is off before the prompt appears, so not even a paste can show.
+pub fn ask_unseen(prompt: impl Display) -> Result<String> {
+    const INTERRUPT: u8 = 3;
+    let stdin = io::stdin();
+    let usual = termios::tcgetattr(&stdin).at("ask at", "the terminal")?;
+    let mut unseen = usual.clone();
+    // Ctrl-C ends the line instead of the process, which would leave the echo off.
+    unseen.local_modes -= LocalModes::ECHO | LocalModes::ISIG;
+    unseen.special_codes[SpecialCodeIndex::VEOL] = INTERRUPT;
+    termios::tcsetattr(&stdin, OptionalActions::Now, &unseen).at("ask at", "the terminal")?;
+    Page::default().put(BOLD, prompt).say();
+    let line = stdin.lock().fill_buf().map(<[u8]>::to_vec);
+    termios::tcsetattr(&stdin, OptionalActions::Now, &usual).at("ask at", "the terminal")?;
+    say("");
+    let line = line.at("ask at", "the terminal")?;
+    stdin.lock().consume(line.len());
+    if line.ends_with(&[INTERRUPT]) {
+        return Err(Error::new("interrupted", "interrupted", "run it again when you are ready").needs_consent());
+    }
+    Ok(String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']).into())
 }
 
 /// Ends a program: reports its error, if any, and gives its exit status.

@@ -8,7 +8,7 @@ use std::process::Command;
 use aromba_catalog::Digest;
 use tempfile::TempDir;
 
-use crate::{Draft, Ran, Tree, binary, project, run, tree, write};
+use crate::{Draft, Ran, Terminal, Tree, binary, project, run, tree, write};
 
 /// Holds `skills/`, `keys/`, `secrets/`, the built `catalog/`, the server's `prefix/`, and the file `pin`.
 /// Commands start in this folder, so these relative paths work as arguments.
@@ -122,6 +122,13 @@ impl World {
 
     pub fn verify(&self, args: &[&str]) -> Ran {
         run(self.command(binary("aromba-verify")).args(args))
+    }
+
+    /// Starts `aromba-verify` at a terminal.
+    pub fn attend(&self, args: &[&str]) -> Terminal {
+        let mut command = self.command(binary("aromba-verify"));
+        command.args(args).env("NO_COLOR", "1");
+        Terminal::start(command)
     }
 
     /// Any program, started in this world: with its prefix and home, and with no proxy.

@@ -9,7 +9,6 @@ use aromba_io::{files, terminal};
 use serde_json::json;
 
 use super::Context;
-use crate::consent::pin::ask_unseen;
 use crate::store::Locked;
 
 #[derive(clap::Subcommand)]
@@ -68,5 +67,5 @@ pub fn ask_for_missing(store: &Locked, listing: &Listing) -> Result<()> {
 
 fn ask(secret: &Secret) -> Result<String> {
     terminal::say(&secret.about);
-    ask_unseen(&format!("{} (not shown): ", secret.name))
+    Ok(terminal::ask_unseen(format_args!("{} (not shown): ", secret.name))?.trim().into())
 }

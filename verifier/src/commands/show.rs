@@ -55,7 +55,9 @@ pub fn describe(store: &Store, index: &VerifiedIndex, release: &Release) -> Resu
             offer::difference(page.end(), &record.listing, &changes);
             data["changes"] = json!(changes);
         }
-        Some(_) => drop(page.end().line("This version is installed.")),
+        Some(_) => {
+            page.end().line("This version is installed.");
+        }
         None => {}
     }
     if let Err(withdrawn) = index.require_available(release) {

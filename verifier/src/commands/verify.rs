@@ -30,7 +30,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             None => page.put(GREEN, "ok").line(format_args!(", {}", text::count(record.files.len(), "file"))),
             Some(_) => page.put(RED, "differs from its record").end(),
         };
-        found.iter().for_each(|difference| drop(page.line(format_args!("  {difference}"))));
+        for difference in &found {
+            page.line(format_args!("  {difference}"));
+        }
         first_fault = first_fault.or_else(|| Some(found.first()?.clone().into_error(record.name())));
         skills.push(
             json!({ "name": record.name(), "version": record.version(), "ok": found.is_empty(), "differences": found }),

@@ -8,7 +8,7 @@ use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use aromba_catalog::{Error, Result, limits};
 use aromba_io::lock::{Lock, Sharing};
-use aromba_io::{PathContext, files, terminal};
+use aromba_io::{files, terminal};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -58,7 +58,7 @@ impl NewPin {
             let message = format!("a PIN is one line of at least {SHORTEST} characters");
             return Err(Error::new("pin-unfit", message, "choose another; letters are fine too"));
         }
-        if pin_file.is_none() && ask_unseen("The same again: ")? != pin {
+        if pin_file.is_none() && terminal::ask_unseen("The same again: ")?.trim() != pin {
             return Err(Error::new("pin-differs", "the two PINs differ", "try again"));
         }
         Ok(Self(pin))
@@ -114,21 +114,15 @@ fn sit_out(tries: &WrongTries) {
 fn obtain(pin_file: Option<&Path>, prompt: &str, wanted: &str) -> Result<String> {
     match pin_file {
         Some(path) => Ok(files::read_text(path, limits::SECRET)?.trim().into()),
-        None if terminal::is_attended() => match ask_unseen(prompt)? {
-            nothing if nothing.is_empty() => Err(super::declined()),
-            pin => Ok(pin),
+        None if terminal::is_attended() => match terminal::ask_unseen(prompt)?.trim() {
+            "" => Err(super::declined()),
+            pin => Ok(pin.into()),
         },
         None => {
             let message = format!("there is no terminal to ask for {wanted}");
             Err(Error::new("needs-pin", message, "give it with --pin-file FILE").needs_consent())
         }
     }
-}
-
-/// Asks at the terminal, without showing what is typed.
-pub fn ask_unseen(prompt: &str) -> Result<String> {
-    terminal::Page::default().put(terminal::BOLD, prompt).say();
-    Ok(rpassword::read_password().at("read from", "/dev/tty")?.trim().into())
 }
 
 fn damaged(store: &Store, cause: impl std::fmt::Display) -> Error {
