@@ -42,6 +42,9 @@ enum Command {
     Refresh,
     /// Find skills in the catalog
     Search(commands::search::Args),
+    /// Name the skills that would suit this server, with the evidence
+    #[command(after_help = "Example:\n  aromba-verify suggest")]
+    Suggest,
     /// Show all that a skill is and may do
     Show(commands::show::Args),
     /// Verify skills, show what they may do, and install them with your consent
@@ -88,6 +91,7 @@ impl Cli {
             Command::Init(args) => commands::init::run(context, args),
             Command::Refresh => commands::refresh::run(context),
             Command::Search(args) => commands::search::run(context, args),
+            Command::Suggest => commands::suggest::run(context),
             Command::Show(args) => commands::show::run(context, args),
             Command::Install(args) => commands::install::run(context, args),
             Command::Update(args) => commands::update::run(context, args),

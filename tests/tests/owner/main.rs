@@ -6,6 +6,7 @@ mod lifecycle;
 mod offers;
 mod pin;
 mod settings;
+mod suggest;
 
 use aromba_tests::{Draft, World};
 

@@ -51,6 +51,6 @@ pub enum Program<'a> {
 }
 
 /// The folder of a toolchain that goes on the search path.
-pub(super) fn programs_of(toolchain: &Path) -> PathBuf {
+pub fn programs_of(toolchain: &Path) -> PathBuf {
     Some(toolchain.join("bin")).filter(|bin| bin.is_dir()).unwrap_or_else(|| toolchain.into())
 }

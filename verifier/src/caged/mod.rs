@@ -28,8 +28,10 @@ use aromba_catalog::redact::redact;
 use aromba_catalog::{Error, Result};
 use aromba_io::PathContext;
 
-pub use job::{Job, Program, SEARCH_PATH};
+pub use declared::expand;
+pub use job::{Job, Program, SEARCH_PATH, programs_of};
 pub use outcome::{Alert, Call, End, Hidden, Identity, Outcome, Why};
+pub use outside::ask_host;
 pub use target::{Target, targets};
 pub use view::{Place, Sight, View};
 

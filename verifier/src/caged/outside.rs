@@ -20,6 +20,7 @@ const STOPPED: i32 = 125;
 const REFUSED: i32 = 126;
 const NOT_FOUND: i32 = 127;
 
+const OWN_QUESTION_TIME: Duration = Duration::from_secs(5);
 const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
 
 #[derive(Default)]
@@ -49,6 +50,13 @@ pub fn run(words: &[String], time: Duration, cage_gone: BorrowedFd) -> Answer {
         }
         _ => Answer { ran, ..Answer::refusal(format!("cannot run {}: {error}", words[0])) },
     })
+}
+
+/// Puts a question of the verifier's own. The answer is empty if the program is missing, fails or hangs.
+pub fn ask_host(words: &[&str]) -> String {
+    let words = Vec::from_iter(words.iter().map(|word| word.to_string()));
+    let Ok((never_gone, _held)) = io::pipe() else { return String::new() };
+    String::from_utf8_lossy(&run(&words, OWN_QUESTION_TIME, never_gone.as_fd()).streams[0].0).into()
 }
 
 fn is_readable(descriptor: BorrowedFd) -> bool {

@@ -11,6 +11,7 @@ pub mod runbook;
 pub mod search;
 pub mod secret;
 pub mod show;
+pub mod suggest;
 pub mod update;
 pub mod verify;
 

@@ -7,10 +7,8 @@ use aromba_catalog::{Error, Listing, Result, text, words};
 use aromba_io::terminal;
 use semver::Version;
 
+use crate::caged;
 use crate::store::config::Config;
-
-/// Where chores and asks find programs.
-const SYSTEM_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
 /// The release to compare `min_aromba` with. One that does not parse, as a development build's, skips that check.
 pub fn aromba_version(given: Option<&str>) -> Option<Version> {
@@ -47,10 +45,13 @@ pub fn require_programs(listing: &Listing, config: &Config) -> Result<()> {
 
 /// A program where a chore would find it. The caller's own `PATH` does not count, as no cage has it.
 pub fn find_program(name: &str, config: &Config) -> Option<PathBuf> {
-    let toolchains = config.toolchains.iter().flat_map(|folder| [folder.join("bin"), folder.clone()]);
+    let toolchains = config.toolchains.iter().map(|toolchain| caged::programs_of(toolchain));
     let is_program =
         |path: &Path| path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0);
-    toolchains.chain(std::env::split_paths(SYSTEM_PATH)).map(|folder| folder.join(name)).find(|path| is_program(path))
+    toolchains
+        .chain(std::env::split_paths(caged::SEARCH_PATH))
+        .map(|folder| folder.join(name))
+        .find(|path| is_program(path))
 }
 
 /// `room_mb` is what the other skills leave of the budget.

@@ -1,6 +1,7 @@
 //! From a name to an installed skill: refresh, judge, verify, and after consent, commit.
 
 pub mod bundle;
+pub mod evidence;
 pub mod host;
 mod report;
 mod wanted;
