@@ -34,6 +34,8 @@ pub const PACKAGE: Limit = Limit { what: "a packed package", bytes: 16 * MIB };
 pub const UNPACKED: Limit = Limit { what: "an unpacked package", bytes: 64 * MIB };
 pub const INDEX: Limit = Limit { what: "an index", bytes: 64 * MIB };
 pub const KEY: Limit = Limit { what: "a key file", bytes: 16 * KIB };
+pub const PINNED_FILE: Limit = Limit { what: "a download by `pin`", bytes: 16 * 1024 * MIB };
+pub const PAGE: Limit = Limit { what: "a page of the site", bytes: 1024 * MIB };
 pub const SECRET: Limit = Limit { what: "a secret", bytes: 64 * KIB };
 pub const SETTINGS_FILE: Limit = Limit { what: "a settings or lock file", bytes: 16 * MIB };
 

@@ -4,6 +4,7 @@ pub mod durable;
 pub mod files;
 pub mod folder;
 pub mod lock;
+pub mod manual;
 pub mod terminal;
 
 pub use files::PathContext;

@@ -1,21 +1,33 @@
-//! Where a published catalog is.
+//! Where a published catalog is: in a folder, or on a web host.
 
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 use aromba_catalog::Result;
 use aromba_catalog::limits::Limit;
 use aromba_catalog::trust::{Fetched, Source};
+use aromba_fetch::{Client, UrlSource};
 use aromba_io::folder::FolderSource;
+
+/// Threads, once a web host is involved: they spend their time waiting for it.
+const CONNECTIONS: usize = 12;
 
 /// Each thread reads through a clone of its own.
 #[derive(Clone)]
 pub enum Address {
     Folder(PathBuf),
+    Web { url: Arc<str>, idle: Arc<Mutex<Vec<UrlSource>>> },
 }
 
 impl Address {
-    pub fn open(catalog: &str) -> Result<Self> {
-        Ok(Self::Folder(catalog.into()))
+    pub fn of(catalog: &str) -> Self {
+        let catalog = catalog.strip_suffix("/index.json").unwrap_or(catalog);
+        if !catalog.contains("://") {
+            return Self::Folder(catalog.into());
+        }
+        // If threads are already running, fewer connections do the same work.
+        let _ = rayon::ThreadPoolBuilder::new().num_threads(CONNECTIONS).build_global();
+        Self::Web { url: catalog.into(), idle: Arc::default() }
     }
 }
 
@@ -23,6 +35,13 @@ impl Source for Address {
     fn fetch(&mut self, path: &str, limit: Limit, etag: Option<&str>) -> Result<Fetched> {
         match self {
             Self::Folder(folder) => FolderSource(folder.clone()).fetch(path, limit, etag),
+            Self::Web { url, idle } => {
+                let reused = idle.lock().expect("no reader panics").pop();
+                let mut source = reused.map_or_else(|| Client::new(None).map(|client| client.into_source(url)), Ok)?;
+                let fetched = source.fetch(path, limit, etag);
+                idle.lock().expect("no reader panics").push(source);
+                fetched
+            }
         }
     }
 }

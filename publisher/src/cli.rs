@@ -18,16 +18,26 @@ pub struct Cli {
 
 const EXAMPLE: &str = "Example:
   aromba-publish keygen --secrets ~/secrets
-  aromba-publish new hello
+  aromba-publish new skills/hello
   aromba-publish build skills --sign-with ~/secrets/release.key --out catalog --first-release
   aromba-publish serve catalog";
 
 #[derive(Subcommand)]
 pub enum Command {
+    New(crate::new::Args),
     Lint(lint::Args),
+    Try(crate::trial::Args),
+    /// Print the read-only list and the action table
+    #[command(after_help = "Example:\n  aromba-publish asks | grep systemctl")]
+    Asks,
+    Pin(crate::pin::Args),
     Keygen(keys::keygen::Args),
     Rotate(keys::rotate::Args),
     Build(build::Args),
+    Check(crate::check::Args),
+    Serve(crate::serve::Args),
+    #[command(hide = true)]
+    Generate(aromba_io::manual::Generate),
 }
 
 /// The option of every command that dates what it signs.

@@ -1,12 +1,19 @@
 //! Lints, packs and signs Aromba skills, and publishes their catalog.
 
 mod address;
+mod asks;
 mod build;
+mod check;
 mod cli;
 mod keys;
 mod lint;
+mod new;
+mod pin;
 mod published;
+mod serve;
 mod sources;
+mod trial;
+mod withdrawn;
 
 use std::process::ExitCode;
 
@@ -23,6 +30,13 @@ pub fn main() -> ExitCode {
         Command::Rotate(args) => keys::rotate::run(&args, json),
         Command::Lint(args) => lint::run(&args, json),
         Command::Build(args) => build::run(&args, json),
+        Command::Check(args) => check::run(&args, json),
+        Command::Serve(args) => serve::run(&args, json),
+        Command::New(args) => new::run(&args, json),
+        Command::Try(args) => trial::run(&args, json),
+        Command::Asks => Ok(asks::run(json)),
+        Command::Pin(args) => pin::run(&args, json),
+        Command::Generate(generate) => generate.run::<Cli>(),
     };
     terminal::finish(result, json)
 }

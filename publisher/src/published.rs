@@ -1,21 +1,26 @@
 //! What a catalog has published so far: every version of every skill, offered or not.
 
 use std::collections::BTreeMap;
+use std::sync::Mutex;
 
 use aromba_catalog::check::Problem;
 use aromba_catalog::index::{self, Entry};
 use aromba_catalog::package::{self, Files};
 use aromba_catalog::trust::{Release, SignedIndex, Source, TrustedRoot, VerifiedIndex};
-use aromba_catalog::{Listing, Result, text};
+use aromba_catalog::{Digest, Listing, Result, text};
 use rayon::prelude::*;
 
 use crate::address::Address;
 use crate::sources::{Draft, Settings, Sources};
+use crate::withdrawn;
 
 pub struct Published {
     pub address: Address,
     pub index: VerifiedIndex,
+    pub index_sha256: Digest,
     pub skills: BTreeMap<String, Versions>,
+    /// Packages that came from a web host, so that a build fetches none twice.
+    downloaded: Mutex<BTreeMap<Digest, Vec<u8>>>,
 }
 
 #[derive(Default)]
@@ -38,7 +43,27 @@ impl Published {
             Ok((name.clone(), Versions { offered: None, others }))
         });
         let skills = offered.chain(removed).collect::<Result<_>>()?;
-        Ok(Self { address, index, skills })
+        Ok(Self {
+            address,
+            index_sha256: Digest::of(&index.signed().bytes),
+            index,
+            skills,
+            downloaded: Mutex::default(),
+        })
+    }
+
+    /// A published package, by the digest that the index signed.
+    pub fn packed(&self, release: &Release) -> Result<Vec<u8>> {
+        let sha256 = release.package_ref()?.sha256;
+        let downloaded = || self.downloaded.lock().expect("no reader panics");
+        if let Some(packed) = downloaded().remove(&sha256) {
+            return Ok(packed);
+        }
+        let packed = release.fetch_packed(&mut self.address.clone())?;
+        if matches!(self.address, Address::Web { .. }) {
+            downloaded().insert(sha256, packed.clone());
+        }
+        Ok(packed)
     }
 
     /// The catalog's index, if it has one, verified under the newest of `roots` that it fits. Expiry does not count.
@@ -73,9 +98,7 @@ impl Published {
         let version = &listing.manifest.version;
         let is_withdrawn = |entry: &Entry| {
             let mut listed = settings.yanked.iter().chain(&settings.revoked);
-            let digest = entry.package.as_ref().map(|package| package.sha256);
-            listed.any(|one| one.names(&entry.listing))
-                || self.index.revoked().iter().any(|one| Some(one.sha256) == digest)
+            listed.any(|one| one.names(&entry.listing)) || withdrawn::is_revoked(entry, self.index.revoked())
         };
         let standing = versions.all().filter(|release| !is_withdrawn(release));
         if let Some(higher) =
@@ -87,7 +110,7 @@ impl Published {
         }
         let Some(known) = versions.find(listing) else { return Ok(None) };
         let changed = match &known.package {
-            Some(_) => changed_files(&package::unpack(&known.fetch_packed(&mut self.address.clone())?)?, &draft.files),
+            Some(_) => changed_files(&package::unpack(&self.packed(known)?)?, &draft.files),
             None if known.listing.manifest == listing.manifest => Vec::new(),
             None => vec![aromba_catalog::manifest::FILE.into()],
         };

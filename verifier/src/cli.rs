@@ -80,6 +80,8 @@ enum Command {
     Secret(commands::secret::Command),
     /// Show or change settings
     Config(commands::config::Args),
+    #[command(hide = true)]
+    Generate(aromba_io::manual::Generate),
 }
 
 impl Cli {
@@ -105,6 +107,7 @@ impl Cli {
             Command::Pin(command) => commands::pin::run(context, command),
             Command::Secret(command) => commands::secret::run(context, command),
             Command::Config(args) => commands::config::run(context, args),
+            Command::Generate(generate) => generate.run::<Self>(),
         }
     }
 }

@@ -57,7 +57,8 @@ impl<'a> Document<'a> {
         self.problems.into_inner()
     }
 
-    fn span(&self, path: &str) -> Option<Range<usize>> {
+    /// The place of the value at `path`, or else of the nearest table that is there.
+    pub fn span(&self, path: &str) -> Option<Range<usize>> {
         self.spans.borrow().get(path).cloned().or_else(|| self.span(path.rsplit_once('.')?.0))
     }
 

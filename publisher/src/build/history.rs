@@ -1,7 +1,7 @@
 //! Finds the releases that a build goes on from, and decides whether to believe them.
 
 use aromba_catalog::trust::VerifiedIndex;
-use aromba_catalog::{Digest, Error, Result};
+use aromba_catalog::{Digest, Error, Result, text};
 use jiff::Timestamp;
 
 use super::Args;
@@ -14,16 +14,16 @@ pub fn read(args: &Args, chain: &Chain) -> Result<Option<Published>> {
     let mut address = Address::Folder(args.out.clone());
     chain.require_ahead_of(&mut address).map_err(|error| error.about(&out))?;
     if let Some(from) = &args.from {
-        address = Address::open(from)?;
-        chain.require_ahead_of(&mut address).map_err(|error| error.about(from))?;
+        address = Address::of(from);
+        chain.require_ahead_of(&mut address).map_err(|error| error.about(text::shown_address(from)))?;
     }
-    let place = args.from.as_ref().unwrap_or(&out);
-    match Published::fetch_index(&mut address, chain.roots()).map_err(|error| error.about(place))? {
+    let place = args.from.as_deref().map_or(out, text::shown_address);
+    match Published::fetch_index(&mut address, chain.roots()).map_err(|error| error.about(&place))? {
         Some(index) => {
             if args.from.is_some() {
                 require_vouched(&index, chain, args.accept_index.as_deref())?;
             }
-            Published::read(address, index).map(Some).map_err(|error| error.about(place))
+            Published::read(address, index).map(Some).map_err(|error| error.about(&place))
         }
         None if args.first_release => Ok(None),
         None => Err(Error::new(

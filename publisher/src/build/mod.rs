@@ -3,17 +3,16 @@
 mod history;
 mod output;
 mod release;
-mod withdrawn;
+mod site;
 
 use std::path::PathBuf;
 
 use aromba_catalog::error::Exit;
 use aromba_catalog::index::{self, Index};
-use aromba_catalog::trust::{Role, SignedIndex, VerifiedIndex, VerifiedPackage};
+use aromba_catalog::trust::{Role, SignedIndex, VerifiedIndex};
 use aromba_catalog::{Digest, Error, Result, limits, text};
 use aromba_io::terminal;
 use jiff::Timestamp;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::cli::{Clock, days_after};
@@ -21,7 +20,8 @@ use crate::keys::{self, Chain, Signer};
 use crate::lint::Report;
 use crate::published::{Published, is_publishable};
 use crate::sources::{Sources, parse_base_url};
-use output::Output;
+use crate::withdrawn;
+pub use output::Output;
 use release::{Releaser, Skills};
 
 /// Lint, pack and sign a folder of skills, and render its catalog
@@ -83,6 +83,7 @@ pub fn run(args: &Args, json: bool) -> Result<Exit> {
     let published = history::read(args, &chain)?;
     let mut sources = Sources::read(std::slice::from_ref(&args.skills))?;
     published.iter().try_for_each(|published| published.judge(&mut sources))?;
+    withdrawn::judge(&mut sources, published.as_ref());
     if args.base_url.is_some() {
         sources.settings.base_url = args.base_url.clone();
     }
@@ -100,7 +101,7 @@ pub fn run(args: &Args, json: bool) -> Result<Exit> {
 }
 
 /// Makes `output` the catalog of these skills. Until its last step, clients see the catalog that was there.
-fn publish(
+pub fn publish(
     sources: &Sources,
     published: Option<&Published>,
     chain: &Chain,
@@ -112,7 +113,6 @@ fn publish(
     chain.require_release_key(signer.public())?;
     root.require_fresh(now).map_err(|error| Error { hint: "renew it with `aromba-publish rotate`".into(), ..error })?;
     let mut warnings = warnings(sources, published, chain, now);
-    withdrawn::require_known(sources, published, &mut warnings)?;
 
     output.begin()?;
     let releaser = Releaser { sources, published, signer, catalog: root.fingerprint(), output: &output, now };
@@ -133,13 +133,7 @@ fn publish(
     limits::INDEX.check(bytes.len() as u64)?;
     let signature = signer.sign(&bytes, Role::Index { catalog: index.catalog, serial: index.serial });
     let verified = VerifiedIndex::verify(root, SignedIndex { bytes, signature, etag: None }, None)?;
-    verified.releases().par_bridge().try_for_each(|release| {
-        let release = release?;
-        release
-            .package
-            .iter()
-            .try_for_each(|_| VerifiedPackage::fetch(&mut output.address(), &verified, &release).map(drop))
-    })?;
+    site::render(sources, published, chain, &verified, &output)?;
 
     let files_written = output.commit(chain, verified.signed())?;
     Ok(Built {

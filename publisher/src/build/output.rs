@@ -19,6 +19,7 @@ use crate::keys::Chain;
 
 /// Up to this many files are synced one by one. Syncing the file system is one call, but waits for every program's data.
 const FEW_FILES: usize = 100;
+const DATA: [&str; 4] = ["history", "pkg", "root", "sigs"];
 
 pub struct Output {
     folder: PathBuf,
@@ -51,7 +52,7 @@ impl Output {
         }
         self.was_interrupted = self.workshop().exists();
         files::make_folder(&self.workshop(), 0o777)?;
-        ["pkg", "root", "sigs"].into_iter().try_for_each(|name| files::make_folder(&self.folder.join(name), 0o777))
+        DATA.into_iter().try_for_each(|name| files::make_folder(&self.folder.join(name), 0o777))
     }
 
     pub fn address(&self) -> Address {
@@ -60,6 +61,26 @@ impl Output {
 
     pub fn has(&self, path: &str) -> bool {
         self.folder.join(path).exists()
+    }
+
+    pub fn read(&self, path: &str) -> Option<Vec<u8>> {
+        fs::read(self.folder.join(path)).ok()
+    }
+
+    pub fn was_interrupted(&self) -> bool {
+        self.was_interrupted
+    }
+
+    /// Removes a file of the site, and the folders that this leaves empty. Nothing else is ever removed.
+    pub fn remove_page(&self, page: &str) -> Result<()> {
+        let (path, real) = (self.folder.join(page), self.folder.canonicalize().at("find", &self.folder)?);
+        let is_inside = path.canonicalize().is_ok_and(|found| found.as_os_str() == real.join(page).as_os_str());
+        let is_data = page == index::FILE || DATA.iter().any(|folder| Path::new(page).starts_with(folder));
+        if is_inside && !is_data && Path::new(page).is_relative() && path.is_file() {
+            files::remove(&path)?;
+            let _ = path.ancestors().skip(1).take_while(|above| *above != self.folder).try_for_each(fs::remove_dir);
+        }
+        Ok(())
     }
 
     /// Writes a file unless it already has these bytes. A new file is written in place, as nothing leads to it yet.

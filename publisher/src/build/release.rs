@@ -113,7 +113,7 @@ impl Releaser<'_> {
         let mut entry = Entry { history: None, ..Entry::clone(release) };
         let (Some(package), Some(published)) = (&mut entry.package, self.published) else { return Ok(entry) };
         let packed = release.fetch_packed(&mut self.output.address()).or_else(|_| {
-            let packed = release.fetch_packed(&mut published.address.clone())?;
+            let packed = published.packed(release)?;
             self.output.put(&package.url, &packed).map(|()| packed)
         })?;
         if published.index.seen().signer != *self.signer.public() {
@@ -153,7 +153,7 @@ impl Releaser<'_> {
     fn keep_previous_index_working(&self) -> Result<()> {
         let Some(published) = self.published else { return Ok(()) };
         let signed = published.index.signed();
-        self.output.put(&index::signature_path(Digest::of(&signed.bytes)), signed.signature.as_bytes())?;
+        self.output.put(&index::signature_path(published.index_sha256), signed.signature.as_bytes())?;
         let histories = published.skills.par_iter().filter_map(|(_, one)| one.offered.as_ref()?.history.as_ref());
         histories.filter(|file| !self.output.has(&file.url)).try_for_each(|file| {
             let source: &mut dyn Source = &mut published.address.clone();

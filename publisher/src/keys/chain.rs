@@ -78,7 +78,8 @@ impl Chain {
     }
 }
 
-fn walk(source: &mut dyn Source, fingerprint: Digest) -> Result<Vec<TrustedRoot>> {
+/// Every root that a source has, oldest first.
+pub fn walk(source: &mut dyn Source, fingerprint: Digest) -> Result<Vec<TrustedRoot>> {
     let mut roots = vec![TrustedRoot::pin(source, fingerprint)?];
     while let Some(next) = roots[roots.len() - 1].next(source)? {
         roots.push(next);

@@ -6,7 +6,7 @@ mod next_root;
 pub mod rotate;
 mod signer;
 
-pub use chain::Chain;
+pub use chain::{Chain, walk};
 pub use signer::Signer;
 
 use std::path::{Component, Path, PathBuf};

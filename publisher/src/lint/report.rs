@@ -1,17 +1,18 @@
 //! Problems as a person, a program or GitHub reads them.
 
+use std::fs::File;
 use std::io::Write;
-use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use aromba_catalog::check::{Problem, Severity};
+use aromba_catalog::check::Severity;
 use aromba_catalog::error::Exit;
-use aromba_catalog::{Error, text};
-use aromba_io::terminal::{self, Page};
-use serde::Serialize;
+use aromba_catalog::{Error, Result, text};
+use aromba_io::PathContext;
+use aromba_io::terminal::{self, BOLD, Page};
 use serde_json::json;
 
-use crate::sources::{Draft, Sources};
+use super::against::Difference;
+use super::finding::Finding;
+use crate::sources::Sources;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -22,40 +23,33 @@ pub enum Format {
 }
 
 pub struct Report<'a> {
-    skills: usize,
-    pub findings: Vec<Finding<'a>>,
-}
-
-/// A problem with its place worked out. Lines and columns count from one, and columns count characters.
-#[derive(Serialize)]
-pub struct Finding<'a> {
-    severity: Severity,
-    rule: &'a str,
-    file: String,
-    line: Option<usize>,
-    column: Option<usize>,
-    message: &'a str,
-    fix: &'a str,
-    /// The lines to quote, safe for a terminal, and what to underline in them.
-    #[serde(skip)]
-    excerpt: Option<(String, Range<usize>)>,
+    pub(super) skills: usize,
+    pub(super) findings: Vec<Finding<'a>>,
+    /// There if the skills were compared with a published catalog.
+    pub(super) differences: Option<Vec<Difference>>,
 }
 
 impl<'a> Report<'a> {
     pub fn of(sources: &'a Sources) -> Self {
         let findings =
             sources.drafts().flat_map(|draft| draft.problems.iter().map(move |one| Finding::new(draft, one)));
-        Self { skills: sources.skills.len(), findings: findings.collect() }
+        Self { skills: sources.skills.len(), findings: findings.collect(), differences: None }
     }
 
     /// Prints the problems as a command's result, and gives its exit status.
     pub fn conclude(&self, format: Format) -> Exit {
         let failure = self.failure();
         match format {
-            Format::Human => self.show(&mut anstream::stdout()),
+            Format::Human => {
+                self.show(&mut anstream::stdout());
+                for one in self.differences.iter().flatten() {
+                    Page::default().put(BOLD, one.heading()).end().block(2, &one.lines()).print();
+                }
+            }
             Format::Github => self.findings.iter().for_each(|one| Page::default().line(one.annotation()).print()),
             Format::Json => {
                 let mut document = json!({ "skills": self.skills, "problems": self.findings });
+                self.differences.iter().for_each(|found| document["differences"] = json!(found));
                 failure.iter().for_each(|error| document["error"] = json!(error));
                 terminal::print_json(&document);
             }
@@ -78,6 +72,21 @@ impl<'a> Report<'a> {
         failure.inspect(terminal::say_error).map(|_| Exit::Failed)
     }
 
+    /// Tells a pull request's reviewers what it changes, on the page of the GitHub job.
+    pub fn add_to_job_summary(&self) -> Result<()> {
+        let path = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty());
+        let (Some(path), Some(differences)) = (path, &self.differences) else { return Ok(()) };
+        let mut summary = String::from("## What changes for servers\n\n");
+        for one in differences {
+            summary += &format!("### {}\n\n```diff\n{}```\n\n", one.heading(), one.lines());
+        }
+        if differences.is_empty() {
+            summary += "Nothing: every skill is as it was published.\n";
+        }
+        let file = File::options().append(true).create(true).open(&path);
+        file.and_then(|mut file| file.write_all(summary.as_bytes())).at("write", path)
+    }
+
     fn show(&self, stream: &mut impl Write) {
         for finding in &self.findings {
             let _ = writeln!(stream, "{}\n", finding.render());
@@ -97,50 +106,4 @@ impl<'a> Report<'a> {
         let found = text::list(counts.into_iter().filter(|(n, _)| *n > 0).map(|(n, noun)| text::count(n, noun)));
         format!("{} with {}", text::count(self.skills, "skill"), if found.is_empty() { "no problem" } else { &found })
     }
-}
-
-impl<'a> Finding<'a> {
-    fn new(draft: &Draft, problem: &'a Problem) -> Self {
-        let Problem { severity, rule, file, span, message, fix } = problem;
-        let parts = span.as_ref().and_then(|span| split_lines(draft.files.get(file)?, span));
-        let excerpt = parts.map(|parts| {
-            let [before, marked, after] = parts.map(text::printable);
-            (format!("{before}{marked}{after}"), before.len()..before.len() + marked.len())
-        });
-        let path = draft.folder.join(file);
-        let file = path.strip_prefix(".").unwrap_or(&path).display().to_string();
-        let (line, column) = (problem.line(&draft.files), parts.map(|[before, ..]| before.chars().count() + 1));
-        Self { severity: *severity, rule, file, line, column, message, fix, excerpt }
-    }
-
-    fn render(&self) -> String {
-        let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-        let group = Group::with_title(level.primary_title(text::one_line(self.message)).id(self.rule));
-        let file = text::one_line(&self.file);
-        let group = match (&self.excerpt, self.line) {
-            (Some((lines, marked)), Some(line)) => {
-                let snippet = Snippet::source(lines).line_start(line).path(file);
-                group.element(snippet.annotation(AnnotationKind::Primary.span(marked.clone())))
-            }
-            _ => group.element(Origin::path(file)),
-        };
-        Renderer::styled().render(&[group.element(Level::HELP.message(text::one_line(self.fix)))])
-    }
-
-    /// One of GitHub's workflow commands.
-    fn annotation(&self) -> String {
-        let data = |words: &str| text::one_line(words).replace('%', "%25");
-        let file = data(&self.file).replace(':', "%3A").replace(',', "%2C");
-        let place = self.line.zip(self.column).map(|(line, column)| format!(",line={line},col={column}"));
-        let level = if self.severity == Severity::Error { "error" } else { "warning" };
-        let (place, message, fix) = (place.unwrap_or_default(), data(self.message), data(self.fix));
-        format!("::{level} file={file}{place},title={}::{message}%0Ahelp: {fix}", self.rule)
-    }
-}
-
-/// The whole lines that a span touches, as the text before it, in it and after it.
-fn split_lines<'t>(bytes: &'t [u8], span: &Range<usize>) -> Option<[&'t str; 3]> {
-    let before = bytes.get(..span.start)?.rsplit(|byte| *byte == b'\n').next()?;
-    let after = bytes.get(span.end..)?.split(|byte| *byte == b'\n').next()?;
-    Some([str::from_utf8(before).ok()?, str::from_utf8(bytes.get(span.clone())?).ok()?, str::from_utf8(after).ok()?])
 }

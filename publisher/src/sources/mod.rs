@@ -3,7 +3,7 @@
 mod folder;
 mod settings;
 
-pub use settings::{Settings, Withdrawal, parse_base_url};
+pub use settings::{FILE as SETTINGS_FILE, Settings, Withdrawal, parse_base_url};
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

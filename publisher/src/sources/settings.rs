@@ -1,20 +1,21 @@
 //! `catalog.toml`: the catalog's name and address, and the versions that were withdrawn.
 
+use std::ops::Range;
 use std::path::Path;
 
 use aromba_catalog::check::Problem;
 use aromba_catalog::check::document::{Document, Table};
-use aromba_catalog::{Result, limits, text};
+use aromba_catalog::{Listing, Result, limits, text};
 use aromba_io::files;
 use semver::Version;
 
 use super::Draft;
 
-const FILE: &str = "catalog.toml";
+pub const FILE: &str = "catalog.toml";
 const FORMAT: u32 = 1;
 
 pub struct Settings {
-    pub title: Option<String>,
+    pub title: String,
     pub base_url: Option<String>,
     pub valid_days: u32,
     pub yanked: Vec<Withdrawal>,
@@ -25,11 +26,13 @@ pub struct Withdrawal {
     pub name: String,
     pub version: Version,
     pub reason: String,
+    /// Its place in the file.
+    pub span: Option<Range<usize>>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { title: None, base_url: None, valid_days: 30, yanked: Vec::new(), revoked: Vec::new() }
+        Self { title: "Aromba skills".into(), base_url: None, valid_days: 30, yanked: Vec::new(), revoked: Vec::new() }
     }
 }
 
@@ -67,8 +70,11 @@ impl Settings {
         if valid_days == 0 {
             document.error("bad-value", "valid_days", "the index would expire at once", "write 1 or more");
         }
-        let (yanked, revoked) = (top.tables("yanked", withdrawal), top.tables("revoked", withdrawal));
-        Self { title: top.optional("title"), base_url, valid_days, yanked, revoked }
+        let [yanked, revoked] = ["yanked", "revoked"].map(|key| {
+            let placed = |(at, one)| Withdrawal { span: document.span(&format!("{key}.{at}.version")), ..one };
+            top.tables(key, withdrawal).into_iter().enumerate().map(placed).collect()
+        });
+        Self { title: top.optional("title").unwrap_or(Self::default().title), base_url, valid_days, yanked, revoked }
     }
 }
 
@@ -76,7 +82,7 @@ fn withdrawal(mut table: Table) -> Option<Withdrawal> {
     let name = table.required("name", "\"nginx\"");
     let version = table.required("version", "\"1.0.0\"");
     let reason = table.required("reason", "\"What is wrong with it\"");
-    Some(Withdrawal { name: name?, version: version?, reason: reason? })
+    Some(Withdrawal { name: name?, version: version?, reason: reason?, span: None })
 }
 
 /// Gives the address with one `/` at its end.
@@ -88,7 +94,7 @@ pub fn parse_base_url(url: &str) -> Result<String, String> {
 }
 
 impl Withdrawal {
-    pub fn names(&self, listing: &aromba_catalog::Listing) -> bool {
+    pub fn names(&self, listing: &Listing) -> bool {
         self.name == listing.name() && self.version == listing.manifest.version
     }
 }
