@@ -36,10 +36,14 @@ pub const INDEX: Limit = Limit { what: "an index", bytes: 64 * MIB };
 pub const KEY: Limit = Limit { what: "a key file", bytes: 16 * KIB };
 pub const PINNED_FILE: Limit = Limit { what: "a download by `pin`", bytes: 16 * 1024 * MIB };
 pub const PAGE: Limit = Limit { what: "a page of the site", bytes: 1024 * MIB };
+pub const FRONTMATTER: Limit = Limit { what: "the frontmatter of an imported page", bytes: 64 * KIB };
+pub const MCP_MESSAGE: Limit = Limit { what: "an MCP message", bytes: 4 * MIB };
 pub const SECRET: Limit = Limit { what: "a secret", bytes: 64 * KIB };
 pub const SETTINGS_FILE: Limit = Limit { what: "a settings or lock file", bytes: 16 * MIB };
 
 pub const PACKAGE_FILES: usize = 2000;
+/// Of hidden Unicode, credentials and download-and-run lines, in one file.
+pub const WARNINGS_PER_RULE: usize = 20;
 pub const NAME_CHARS: usize = 64;
 pub const DESCRIPTION_CHARS: usize = 1024;
 /// Roots that one refresh walks through.

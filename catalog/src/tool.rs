@@ -134,7 +134,8 @@ impl Schema {
 }
 
 impl Property {
-    fn check(&self) -> Result<(), String> {
+    /// What is wrong with its keywords, if anything.
+    pub fn check(&self) -> Result<(), String> {
         let bounds_text = self.min_length.or(self.max_length).is_some() || self.pattern.is_some();
         let bounds_number = self.minimum.is_some() || self.maximum.is_some();
         let is_number = matches!(self.kind, ScalarKind::Integer | ScalarKind::Number);

@@ -10,6 +10,7 @@ use serde_json::json;
 
 use crate::address::Address;
 use crate::cli::{Clock, days_after};
+use crate::formats::well_known;
 use crate::published::Published;
 
 /// Fetch and verify every file of a deployed catalog
@@ -43,6 +44,7 @@ pub fn run(args: &Args, json: bool) -> Result<Exit> {
     let mut results = vec![signature_beside(&published, index::FILE, &index.signed().signature)];
     results.par_extend(releases.par_iter().map(|release| package(&published, release)));
     results.par_extend(pages.par_iter().map(|path| page(&published, path)));
+    results.push(well_known::check(&published.address, index));
     results.push(expiry(index, args.clock.now(), args.expires_within));
     let failures = Vec::from_iter(results.into_iter().filter_map(Result::err));
 

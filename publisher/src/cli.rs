@@ -36,6 +36,8 @@ pub enum Command {
     Build(build::Args),
     Check(crate::check::Args),
     Serve(crate::serve::Args),
+    Import(crate::formats::import::Args),
+    Export(crate::formats::export::Args),
     #[command(hide = true)]
     Generate(aromba_io::manual::Generate),
 }

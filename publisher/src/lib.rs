@@ -5,13 +5,16 @@ mod asks;
 mod build;
 mod check;
 mod cli;
+mod formats;
 mod keys;
 mod lint;
 mod new;
 mod pin;
 mod published;
+mod schema;
 mod serve;
 mod sources;
+mod suspect;
 mod trial;
 mod withdrawn;
 
@@ -36,6 +39,8 @@ pub fn main() -> ExitCode {
         Command::Try(args) => trial::run(&args, json),
         Command::Asks => Ok(asks::run(json)),
         Command::Pin(args) => pin::run(&args, json),
+        Command::Import(args) => formats::import::run(&args, json),
+        Command::Export(args) => formats::export::run(&args, json),
         Command::Generate(generate) => generate.run::<Cli>(),
     };
     terminal::finish(result, json)

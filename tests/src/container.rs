@@ -6,10 +6,10 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 use tempfile::NamedTempFile;
 
@@ -24,8 +24,7 @@ pub struct Container {
 impl Container {
     /// For `require!("root", Container::image())`.
     pub fn image() -> PathBuf {
-        let tools = env::var_os("AROMBA_TEST_TOOLS").unwrap_or("/var/tmp/aromba-test-tools".into());
-        Path::new(&tools).join("container/root")
+        crate::tools().join("container/root")
     }
 
     /// A server that trusts the world's catalog and has its PIN, with Aromba in its real places and no prefix.

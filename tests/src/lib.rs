@@ -16,7 +16,7 @@ pub use binaries::{binary, project};
 pub use container::Container;
 pub use draft::Draft;
 pub use guide::code_blocks;
-pub use needs::{has, program};
+pub use needs::{has, program, tools};
 pub use ran::{Ran, run};
 pub use terminal::Terminal;
 pub use tree::{Tree, tree, write};

@@ -26,6 +26,11 @@ pub fn has(needs: &[&Path]) -> bool {
     false
 }
 
+/// The folder in which `ci/setup.d` keeps programs and rigs that are not Debian packages.
+pub fn tools() -> PathBuf {
+    env::var_os("AROMBA_TEST_TOOLS").unwrap_or("/var/tmp/aromba-test-tools".into()).into()
+}
+
 /// Where a program is: on the path, or among the system's own.
 pub fn program(name: impl AsRef<Path>) -> Option<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();

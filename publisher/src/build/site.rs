@@ -11,8 +11,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::output::Output;
+use crate::formats::well_known;
 use crate::keys::Chain;
 use crate::published::Published;
+use crate::schema;
 use crate::sources::Sources;
 
 const LEDGER: &str = ".site.json";
@@ -73,6 +75,8 @@ pub fn render(
         output.put(path, bytes)
     };
     aromba_site::render(&catalog, sink)?;
+    well_known::render(&output.address(), index)?.par_iter().try_for_each(|(path, bytes)| sink(path, bytes))?;
+    sink(schema::FILE, schema::render().as_bytes())?;
 
     let files = files.into_inner().expect("no writer panics");
     ledger.iter().flat_map(|old| old.files.difference(&files)).try_for_each(|stale| output.remove_page(stale))?;

@@ -1,0 +1,113 @@
+//! Warnings about text that a reviewer should look at twice, in any file of any skill.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aromba_catalog::check::Problem;
+use aromba_catalog::limits::WARNINGS_PER_RULE;
+use aromba_catalog::package::Files;
+use aromba_catalog::{redact, text};
+use regex_lite::Regex;
+
+/// A line that has none of these is spared the slow pattern below.
+const FETCHERS: [&str; 5] = ["curl", "wget", "base64", "iex", "Invoke-Expression"];
+
+static DOWNLOAD_AND_RUN: LazyLock<Regex> = LazyLock::new(|| {
+    let fetch = r"\b(?:curl|wget|base64 +(?:-d|-D|--decode)|iwr|irm|Invoke-WebRequest|Invoke-RestMethod)\b";
+    let wrappers = r"(?:(?:sudo|env|-\w+|\w+=\S*)\s+)*(?:/\S*/)?";
+    let shell = r"(?:(?:ba|da|k|z)?sh|iex|Invoke-Expression)\b";
+    // `| python -m json.tool` reads data, but `| python` and `| python -` run it.
+    let interpreter = r#"(?:python3?|perl|node|ruby|php)(?:\s+-(?:\s|$)|\s*(?:$|[`"';)]))"#;
+    let forms = [
+        format!(r"{fetch}[^`]*[^|]\|[\s\\]*{wrappers}(?:{shell}|{interpreter})"),
+        format!(r#"(?:\b{shell}|\beval|\bsource|(?:^|\s)\.)\s+(?:-\w+\s+)*["']?[$<]\(\s*{fetch}"#),
+        format!(r"{fetch}[^`]*(?:&&|;)[\s\\]*{wrappers}(?:{shell}\s|chmod +\S*x|\./)"),
+    ];
+    Regex::new(&format!("(?s){}", forms.join("|"))).expect("a valid pattern")
+});
+
+pub fn warnings(files: &Files) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for (path, text) in files.iter().filter_map(|(path, bytes)| Some((path, str::from_utf8(bytes).ok()?))) {
+        let hidden = hidden_runs(text).into_iter().map(|span| {
+            let first = text[span.clone()].chars().next().unwrap_or_default() as u32;
+            let message = format!(
+                "hidden Unicode, starting with U+{first:04X}: a model or shell reads it, and a reviewer cannot"
+            );
+            Problem::warning("hidden-unicode", path, message, "remove it").at(span)
+        });
+        let credentials = redact::find(text).into_iter().filter(|span| is_real(&text[span.clone()])).map(|span| {
+            let fix = "remove it and revoke it, as a skill is public; ask the owner for it with `[[secrets]]`";
+            Problem::warning("credential", path, "this looks like a credential", fix).at(span)
+        });
+        let downloads = downloads_run(text).map(|span| {
+            let fix = "put the code in the skill, or name a package: what is fetched is neither signed nor reviewed";
+            Problem::warning("download-and-run", path, "this runs code that it downloads or decodes", fix).at(span)
+        });
+        problems.extend(hidden.take(WARNINGS_PER_RULE));
+        problems.extend(credentials.take(WARNINGS_PER_RULE));
+        problems.extend(downloads.take(WARNINGS_PER_RULE));
+    }
+    problems
+}
+
+fn hidden_runs(text: &str) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+        return runs;
+    }
+    let mut previous = '\n';
+    for (at, c) in text.char_indices() {
+        let end = at + c.len_utf8();
+        if is_hidden(previous, c, text[end..].chars().next()) && (at, c) != (0, '\u{feff}') {
+            match runs.last_mut() {
+                Some(run) if run.end == at => run.end = end,
+                _ => runs.push(at..end),
+            }
+        }
+        previous = c;
+    }
+    runs
+}
+
+fn is_hidden(previous: char, c: char, next: Option<char>) -> bool {
+    let is_selector = |c| matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}');
+    let is_joiner = |c| matches!(c, '\u{200c}' | '\u{200d}');
+    match c {
+        '\n' | '\t' => false,
+        '\r' => next != Some('\n'),
+        // Emoji and several scripts need one of these at a time, but Latin text needs none.
+        _ if is_joiner(c) => previous.is_ascii() || is_joiner(previous),
+        _ if is_selector(c) => previous.is_ascii_alphabetic() || is_selector(previous),
+        '\u{ad}' | '\u{180e}' | '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{3164}' | '\u{feff}' => true,
+        '\u{e0000}'..='\u{e007f}' => true,
+        _ => text::is_steering(c),
+    }
+}
+
+/// Tells a credential from what scripts and guides put in its place: `$TOKEN`, `<password>`, `sk-xxxx`.
+fn is_real(found: &str) -> bool {
+    let lowercase = found.to_ascii_lowercase();
+    found.len() >= 8
+        && found.contains(|c: char| c.is_ascii_digit())
+        && found.contains(|c: char| c.is_ascii_alphabetic())
+        && !found.contains(['$', '<', '{', '(', '`'])
+        && !["example", "xxxx", "your", "..."].iter().any(|word| lowercase.contains(word))
+}
+
+fn downloads_run(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let text = if FETCHERS.iter().any(|word| text.contains(word)) { text } else { "" };
+    let (mut start, mut end) = (0, 0);
+    text.split_inclusive('\n').filter_map(move |line| {
+        end += line.len();
+        // A command goes on after a last `\`, or after a last `|` that ends no table row.
+        let trimmed = line.trim();
+        if (trimmed.ends_with('\\') || (trimmed.ends_with('|') && !trimmed.starts_with('|'))) && end < text.len() {
+            return None;
+        }
+        let at = std::mem::replace(&mut start, end);
+        let command =
+            Some(text[at..end].trim_end()).filter(|command| FETCHERS.iter().any(|word| command.contains(word)))?;
+        DOWNLOAD_AND_RUN.find(command).map(|found| at + found.start()..at + found.end())
+    })
+}

@@ -1,0 +1,30 @@
+//! The outside clients that `ci/setup.d/ecosystem.sh` installs.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use aromba_tests::{World, tools};
+
+/// A program of the Python environment.
+pub fn python_program(name: &str) -> PathBuf {
+    tools().join("clients/bin").join(name)
+}
+
+pub fn node() -> PathBuf {
+    tools().join("conda/nodejs/bin/node")
+}
+
+pub fn skills_script() -> PathBuf {
+    tools().join("clients/node_modules/skills/bin/cli.mjs")
+}
+
+/// What `npx skills` runs.
+pub fn npx_skills(world: &World) -> Command {
+    let mut command = world.command(node());
+    command.arg(skills_script()).env("DISABLE_TELEMETRY", "1").env("DO_NOT_TRACK", "1");
+    command
+}
+
+pub fn read(world: &World, path: &str) -> String {
+    std::fs::read_to_string(world.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+}
