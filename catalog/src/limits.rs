@@ -97,3 +97,11 @@ pub const CALLS_PER_RUN: usize = 1000;
 pub const ALERTS_PER_RUN: usize = 100;
 pub const ALERT_TEXT: usize = 2000;
 pub const HIDDEN_PATHS_NAMED: usize = 100;
+
+/// Skills on one page of the site's list.
+pub const SITE_LIST_ROWS: usize = 100;
+/// Past it, a skill's files are shown as plain text, with no colors, line numbers or rendered Markdown.
+pub const SITE_STYLED_SKILL: Limit = Limit { what: "a skill that the site styles", bytes: 2 * MIB };
+pub const FEED_RELEASES: usize = 100;
+/// What the sitemap protocol allows in one file.
+pub const SITEMAP_PAGES: usize = 50_000;

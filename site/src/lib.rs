@@ -3,9 +3,17 @@
 //! A skill's two files, `NAME/index.html` and `NAME/skill.json`, depend on its own versions and on
 //! [`Catalog::stamp`], and on nothing else. While both stay the same, a build may keep them: see [`Page::Keep`].
 
+mod assets;
+mod markup;
+mod pages;
+mod site;
+
 use aromba_catalog::package::Files;
 use aromba_catalog::trust::{Release, TrustedRoot, VerifiedIndex};
 use aromba_catalog::{Digest, Result};
+use rayon::prelude::*;
+
+use crate::site::Site;
 
 /// All that the site shows.
 pub struct Catalog<'a> {
@@ -38,12 +46,23 @@ impl Catalog<'_> {
     /// A digest of all that skills' pages have in common: this renderer, the title, the address, keys and revocations.
     /// It does not look at `skills`, so it can be taken before they are filled in.
     pub fn stamp(&self) -> Digest {
-        let shared = (self.title, self.base_url, self.index.root().sha256(), self.index.revoked());
+        let shared = (env!("RENDERER_MARK"), self.title, self.base_url, self.index.root().sha256(), self.index.revoked());
         Digest::of(format!("{shared:?}").as_bytes())
     }
 }
 
 /// Gives each file of the site to `sink`, as a path relative to the catalog and its bytes, from several threads.
 pub fn render(catalog: &Catalog, sink: impl Fn(&str, &[u8]) -> Result<()> + Sync) -> Result<()> {
-    sink("index.html", format!("<!doctype html><title>Skills</title>{} skills\n", catalog.skills.len()).as_bytes())
+    let site = Site::new(catalog, &sink);
+    let skills = || catalog.skills.par_iter().try_for_each(|skill| pages::skill::write(&site, skill));
+    let whole = || {
+        assets::write(&site)?;
+        pages::trust::write(&site)?;
+        pages::feed::write(&site)?;
+        pages::write_sitemap(&site)?;
+        pages::write_not_found(&site)
+    };
+    let (skills, whole) = rayon::join(skills, whole);
+    // The list goes last, so that it never links to a page that is not there yet.
+    skills.and(whole).and_then(|()| pages::list::write(&site))
 }

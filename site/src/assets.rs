@@ -1,0 +1,58 @@
+//! The templates, styles and script, which are built into the program.
+
+use aromba_catalog::{Digest, Result, text};
+use tera::Tera;
+
+use crate::site::Site;
+
+/// Colors, type and the page's frame. The 404 page carries these within itself.
+pub const BASE_STYLES: &str = include_str!("../assets/base.css");
+const OTHER_STYLES: &str = concat!(
+    include_str!("../assets/parts.css"),
+    include_str!("../assets/list.css"),
+    include_str!("../assets/skill.css"),
+    include_str!("../assets/text.css"),
+);
+const SCRIPT: &str = include_str!("../assets/site.js");
+const ICON: &str = include_str!("../assets/icon.svg");
+
+macro_rules! named {
+    ($($name:literal),+) => { [$(($name, include_str!(concat!("../templates/", $name)))),+] };
+}
+
+pub fn templates() -> Tera {
+    let sources = named!(
+        "404.html",
+        "base.html",
+        "bundle.html",
+        "components.html",
+        "contents.html",
+        "feed.xml",
+        "list.html",
+        "release.html",
+        "sitemap.xml",
+        "skill.html",
+        "trust.html"
+    );
+    let mut tera = Tera::new();
+    tera.set_escape_fn(|foreign, out| tera::escape_html(&text::printable(foreign), out));
+    tera.add_raw_templates(sources.map(|(name, source)| (name, without_layout(source)))).expect("the templates parse");
+    tera
+}
+
+/// Drops indentation, and the line ends after statements, which would be repeated on every page.
+fn without_layout(template: &str) -> String {
+    let is_statement = |line: &str| line.starts_with("{%") && line.ends_with("%}");
+    template.lines().map(str::trim_start).flat_map(|line| [line, if is_statement(line) { "" } else { "\n" }]).collect()
+}
+
+/// Goes into the assets' addresses, so that no cache pairs a new page with old styles.
+pub fn version() -> String {
+    format!("{:.8}", Digest::of([BASE_STYLES, OTHER_STYLES, SCRIPT].concat().as_bytes()))
+}
+
+pub fn write(site: &Site) -> Result<()> {
+    site.write("assets/site.css", &[BASE_STYLES, OTHER_STYLES].concat())?;
+    site.write("assets/site.js", SCRIPT)?;
+    site.write("assets/icon.svg", ICON)
+}
