@@ -1,0 +1,158 @@
+//! What each page says.
+
+use std::fs;
+
+use aromba_catalog::{Digest, Listing, words};
+use aromba_tests::{Draft, World, require, run, tree, write};
+use serde_json::Value;
+
+use crate::catalogs::{official, varied};
+use crate::html::Page;
+
+fn json(world: &World, path: &str) -> Value {
+    serde_json::from_str(&Page::of(world, path).html).unwrap()
+}
+
+#[test]
+fn every_official_page_has_the_plain_words_and_every_byte_of_the_package() {
+    let world = official();
+    for entry in json(&world, "index.json")["skills"].as_array().unwrap() {
+        let Some(url) = entry["package"]["url"].as_str() else { continue };
+        let listing: Listing = serde_json::from_value(entry.clone()).unwrap();
+        let page = Page::of(&world, &format!("{}/index.html", listing.name()));
+        for statement in words::permissions(&listing) {
+            page.section("permissions").says(&[&format!("{}{}{}", statement.text, if statement.needs_pin { "PIN" } else { "" }, statement.items.concat())]);
+        }
+        let source = page.section("source").text();
+        for (path, bytes) in aromba_catalog::package::unpack(&fs::read(world.path("catalog").join(url)).unwrap()).unwrap() {
+            assert!(source.contains(str::from_utf8(&bytes).unwrap()), "{listing}: {path} is not shown as it is");
+            assert!(source.contains(&Digest::of(&bytes).to_string()), "{listing}: {path} has no hash");
+        }
+    }
+}
+
+#[test]
+fn the_list_gives_the_real_address_and_fingerprint() {
+    let world = official();
+    let command = format!("aromba-verify init https://aro.mba/skills/ --trust {}", world.fingerprint());
+    Page::of(&world, "index.html").says(&[&command]);
+}
+
+#[test]
+fn a_skill_shows_its_chores_parameters_and_needs() {
+    let world = varied();
+    let page = Page::of(&world, "ship/index.html");
+    page.says(&["aromba-verify install ship", "Aromba 0.2.0", "sh or bash", "listens on port 3000", "1 MB of disk"]);
+    page.section("chores").says(&[
+        "deploy red",
+        "nightly, once for each folder of {folder} as its owner, for 30m at most",
+        "Asks systemctl is-active {unit}",
+        "As root /usr/bin/systemctl restart {unit}",
+        "folder path, required The checkout",
+        "unit string, default web",
+        "tidy yellow",
+        "after deploy",
+    ]);
+}
+
+#[test]
+fn tools_secrets_downloads_and_runbooks_are_shown() {
+    let world = varied();
+    Page::of(&world, "tickets/index.html").says(&["The count tool", "one of open shut", "A token that can only read"]);
+    Page::of(&world, "hear/index.html").says(&["300 MB of memory", "141 MB", &Digest::of(b"model").to_string()]);
+    Page::of(&world, "sweep/index.html").says(&[words::COMMUNITY, "hello red"]);
+    // It was saved with a byte-order mark and CRLF.
+    let guide = Page::of(&world, "guide/index.html");
+    assert!(guide.html.contains(">Ports</h3>") && !guide.html.contains("<mark>"));
+}
+
+#[test]
+fn versions_show_what_changed_and_what_was_withdrawn() {
+    let world = varied();
+    Page::of(&world, "ship/index.html").section("versions").says(&[
+        "1.1.0 permissions changed 2027-01-02",
+        "Added Can change code and data in: /srv",
+        "1.0.0 revoked 2027-01-01",
+    ]);
+    Page::of(&world, "faulty/index.html").says(&["revoked: It deletes the wrong folder", "install faulty@1.0.0"]);
+    let stale = Page::of(&world, "stale/index.html");
+    assert!(!stale.says(&["yanked: Nobody maintains it"]).text().contains("aromba-verify install"));
+}
+
+#[test]
+fn a_bundle_sums_and_unites_its_members() {
+    let world = varied();
+    let page = Page::of(&world, "stack/index.html");
+    page.says(&["3 MB of disk", "left out: absent"]);
+    page.section("permissions").says(&["/var/cache/sweep", "/srv", "git.invalid", "installed on its own: ship"]);
+    assert_eq!(page.section("members").attributes("href"), ["../ship/", "../guide/", "../sweep/"]);
+    assert_eq!(json(&world, "stack/skill.json")["missing_members"][0], "absent");
+}
+
+#[test]
+fn a_skills_json_is_its_entry_and_more() {
+    let world = varied();
+    let (index, own) = (json(&world, "index.json"), json(&world, "ship/skill.json"));
+    let entry = index["skills"].as_array().unwrap().iter().find(|entry| entry["name"] == "ship").unwrap();
+    entry.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&own[key], value, "{key}"));
+    assert_eq!(own["needs_pin"], true);
+    assert_eq!(own["files"][0]["sha256"], Digest::of(&fs::read(world.path("skills/ship/README.md")).unwrap()).to_string());
+    assert_eq!(own["versions"][1]["withdrawal"]["how"], "revoked");
+}
+
+#[test]
+fn the_trust_page_has_keys_rotations_expiry_and_revocations() {
+    let world = varied();
+    let root = json(&world, "root/2.json");
+    Page::of(&world, "trust/index.html").says(&[
+        &world.fingerprint(),
+        root["root_keys"][0].as_str().unwrap(),
+        root["release_keys"][0].as_str().unwrap(),
+        "Index expires 2027-02-02",
+        "Root 2 2027-01-02",
+        "faulty 1.0.1 revoked It deletes the wrong folder",
+        "the one that counts",
+    ]);
+}
+
+#[test]
+fn the_feed_has_each_release_newest_first() {
+    let world = varied();
+    let feed = Page::of(&world, "feed.xml");
+    feed.says(&["ship 1.1.0 (permissions changed) 2027-01-02", "ship 1.0.0 (revoked) 2027-01-01"]);
+    assert!(feed.html.find("ship 1.1.0") < feed.html.find("guide 1.0.0"));
+}
+
+#[test]
+fn the_commands_for_checking_by_hand_work_as_printed() {
+    require!("minisign", "curl");
+    let world = varied();
+    for (path, comment) in [("ship/index.html", "aromba skill"), ("trust/index.html", "aromba index")] {
+        let text = Page::of(&world, path).section("check").text();
+        let script = text.split_once(":\n").unwrap().1.split_once("Copy").unwrap().0;
+        let script = script.replace("CATALOG_URL", &format!("file://{}", world.path("catalog").display()));
+        let promised = format!("{comment}{}", text.split_once(comment).unwrap().1.split(',').next().unwrap());
+        let folder = tempfile::tempdir().unwrap();
+        let ran = run(world.command("sh").args(["-ec", &script]).current_dir(&folder)).ok();
+        ran.says("signature verified").says(promised.trim().trim_end_matches('.'));
+    }
+}
+
+#[test]
+fn a_rebuild_gives_the_pages_that_a_fresh_rendering_gives() {
+    let world = World::with_keys();
+    world.release(&[Draft::simple("kept"), Draft::simple("moved"), Draft::bundle("both", &["kept", "moved"])]);
+    let kept = Page::of(&world, "kept/index.html").html;
+
+    world.release(&[Draft::simple("moved").version("2.0.0").permissions("network = true")]);
+    assert_eq!(Page::of(&world, "kept/index.html").html, kept);
+    Page::of(&world, "both/index.html").says(&["Can reach any host"]);
+
+    write(world.path("skills/catalog.toml"), "title = 'Renamed'");
+    world.build(&[]).ok();
+    Page::of(&world, "kept/index.html").says(&["Renamed"]);
+    let rendered = tree(&world.path("catalog/kept"));
+    fs::remove_dir_all(world.path("catalog/kept")).unwrap();
+    world.build(&[]).ok();
+    assert_eq!(tree(&world.path("catalog/kept")), rendered);
+}
