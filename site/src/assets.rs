@@ -13,7 +13,7 @@ const OTHER_STYLES: &str = concat!(
     include_str!("../assets/skill.css"),
     include_str!("../assets/text.css"),
 );
-const SCRIPT: &str = include_str!("../assets/site.js");
+const SCRIPT: &str = concat!(include_str!("../assets/page.js"), include_str!("../assets/search.js"));
 const ICON: &str = include_str!("../assets/icon.svg");
 
 macro_rules! named {

@@ -1,5 +1,4 @@
-// Copy buttons, links to lines, and search. Every page can be read without any of it.
-"use strict";
+// Search and filters for the list. It is served in one file with page.js, and uses its `all`.
 
 /** Rows that a search shows at a time: few enough to lay out between two keystrokes. */
 const BATCH = 40;
@@ -8,60 +7,6 @@ const BATCH = 40;
  * A row of the list, with what a search needs to know of it.
  * @typedef {{row: HTMLElement, name: string, text: string, traits: Record<string, string | undefined>}} Skill
  */
-
-/**
- * @param {string} selector
- * @param {ParentNode} [within]
- * @returns {HTMLElement[]}
- */
-const all = (selector, within = document) => [.../** @type {NodeListOf<HTMLElement>} */ (within.querySelectorAll(selector))];
-
-/** Where the build was given no address, the catalog is where this script came from. */
-function fillInAddress() {
-  const catalog = new URL("..", /** @type {HTMLScriptElement} */ (document.currentScript).src);
-  if (!catalog.protocol.startsWith("http")) return;
-  // It is pasted into root shells, so all that a shell could act on is encoded.
-  const address = (catalog.origin + catalog.pathname).replace(/[^\w%./:@[\]~-]/g, (c) => `%${c.charCodeAt(0).toString(16)}`);
-  for (const place of all("[data-address]")) place.replaceWith(address);
-}
-
-/** @param {HTMLElement} button */
-async function copy(button) {
-  const [code] = all("code", button.parentElement ?? document);
-  const [label] = all("span", button);
-  try {
-    await navigator.clipboard.writeText(code.textContent ?? "");
-    label.textContent = "Copied";
-  } catch {
-    // There is no clipboard over plain HTTP.
-    getSelection()?.selectAllChildren(code);
-    label.textContent = "Selected";
-  }
-  setTimeout(() => (label.textContent = "Copy"), 2000);
-}
-
-/** @param {string} hash Opens the file that this leads to or into. */
-function reveal(hash) {
-  const target = document.getElementById(hash.slice(1));
-  const file = target?.closest("details");
-  if (!file || file.open) return;
-  file.open = true;
-  target?.scrollIntoView();
-}
-
-/** @param {MouseEvent} event */
-function onClick({ target, offsetX }) {
-  if (!(target instanceof HTMLElement)) return;
-  const button = target.closest("[data-copy]");
-  if (button instanceof HTMLElement) void copy(button);
-  if (target.matches(".source span") && offsetX < parseFloat(getComputedStyle(target).paddingLeft)) {
-    const top = scrollY;
-    location.replace(`#${target.id}`);
-    scrollTo(0, top);
-  }
-  // No `hashchange` comes when the address has this hash already.
-  if (target instanceof HTMLAnchorElement && target.href === location.href) reveal(target.hash);
-}
 
 /**
  * @param {Document} page
@@ -120,7 +65,10 @@ class Finder {
   constructor(form) {
     this.form = form;
     this.fields = /** @type {HTMLInputElement[]} */ (all("[name]", form));
-    [this.list, this.status, this.clear, this.more] = [".rows", "[role=status]", "[data-clear]", "[data-more]"].map((one) => all(one)[0]);
+    this.list = all(".rows")[0];
+    this.status = all("[role=status]")[0];
+    this.clear = all("[data-clear]")[0];
+    this.more = all("[data-more]")[0];
     this.total = this.status.textContent;
     this.own = skillsOf(document);
     this.links = /** @type {HTMLAnchorElement[]} */ (all(".pages a"));
@@ -224,8 +172,4 @@ class Finder {
   }
 }
 
-fillInAddress();
-reveal(location.hash);
-addEventListener("hashchange", () => reveal(location.hash));
-document.addEventListener("click", onClick);
 for (const form of document.forms) new Finder(form).start();
