@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use aromba_tests::{program, project, require, run};
+use aromba_tests::{project, require, run};
 
 use crate::catalogs::{long, official, varied};
 
@@ -12,7 +12,7 @@ fn the_site_works_in_chromium() {
     require!("node", "chromium", folder.join("node_modules"));
     let (official, varied, long) = (official(), varied(), long());
     let mut node = Command::new("node");
-    node.arg("site.test.js").current_dir(folder).env("CHROMIUM", program("chromium").unwrap());
+    node.arg("site.test.js").current_dir(folder);
     node.env("OFFICIAL", official.path("catalog")).env("VARIED", varied.path("catalog"));
     run(node.env("LONG", long.path("catalog"))).ok();
 }
