@@ -8,6 +8,8 @@ mod markup;
 mod pages;
 mod site;
 
+use std::cmp::Reverse;
+
 use aromba_catalog::package::Files;
 use aromba_catalog::trust::{Release, TrustedRoot, VerifiedIndex};
 use aromba_catalog::{Digest, Result};
@@ -28,18 +30,31 @@ pub struct Catalog<'a> {
 }
 
 pub struct Skill<'a> {
-    /// Newest first, and never empty.
+    /// The one that the index offers, and then the others. After a step back, some of those are higher.
     pub versions: &'a [Release],
     pub page: Page<'a>,
 }
 
 #[derive(Clone, Copy)]
 pub enum Page<'a> {
-    /// Render it from the files of the newest version's verified package.
+    /// Render it from the files of the offered version's verified package.
     Render(&'a Files),
     /// The output already holds it, rendered from these very versions under the same stamp.
     /// A bundle has no files and depends on its members, so it is rendered whichever is given.
     Keep,
+}
+
+impl<'a> Skill<'a> {
+    fn offered(&self) -> &'a Release {
+        &self.versions[0]
+    }
+
+    /// Each version, highest first, with the one below it.
+    fn steps(&self) -> Vec<(&'a Release, Option<&'a Release>)> {
+        let mut sorted = Vec::from_iter(self.versions);
+        sorted.sort_by_key(|release| Reverse(&release.listing.manifest.version));
+        (0..sorted.len()).map(|at| (sorted[at], sorted.get(at + 1).copied())).collect()
+    }
 }
 
 impl Catalog<'_> {

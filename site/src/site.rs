@@ -29,7 +29,7 @@ pub struct Site<'a> {
     pub catalog: &'a Catalog<'a>,
     /// The base URL, with one last slash.
     pub address: Option<String>,
-    newest: HashMap<&'a str, &'a Entry>,
+    offered: HashMap<&'a str, &'a Entry>,
     revoked: HashMap<Digest, &'a str>,
     templates: Tera,
     sink: Sink<'a>,
@@ -54,16 +54,16 @@ impl<'a> Site<'a> {
             fingerprint => &catalog.index.root().fingerprint(),
             assets_version => &assets::version(),
         });
-        let newest = catalog.skills.iter().map(|skill| (skill.versions[0].listing.name(), &*skill.versions[0]));
+        let offered = catalog.skills.iter().map(|skill| (skill.offered().listing.name(), &**skill.offered()));
         let revoked = catalog.index.revoked().iter().map(|one| (one.sha256, one.reason.as_str()));
-        Self { catalog, address, newest: newest.collect(), revoked: revoked.collect(), templates, sink }
+        Self { catalog, address, offered: offered.collect(), revoked: revoked.collect(), templates, sink }
     }
 
     /// The members of a bundle that the catalog has, and the names of those that it lacks.
     pub fn members<'e>(&self, bundle: &'e Entry) -> (Vec<&'a Entry>, Vec<&'e str>) {
         let names = bundle.listing.manifest.members.iter().map(String::as_str);
-        let present = names.clone().filter_map(|name| self.newest.get(name).copied());
-        (present.collect(), names.filter(|name| !self.newest.contains_key(name)).collect())
+        let present = names.clone().filter_map(|name| self.offered.get(name).copied());
+        (present.collect(), names.filter(|name| !self.offered.contains_key(name)).collect())
     }
 
     pub fn withdrawal(&self, entry: &'a Entry) -> Option<Withdrawal<'a>> {

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::versions::Version;
+use crate::Skill;
 use crate::site::Site;
 
 #[derive(Serialize)]
@@ -22,20 +23,17 @@ struct Item<'a> {
 pub fn write(site: &Site) -> Result<()> {
     let index = site.catalog.index;
     let fingerprint = index.root().fingerprint();
-    let time = |releases: &[Release]| releases[0].released.unwrap_or(index.published());
+    let time = |release: &Release| release.released.unwrap_or(index.published());
+    let mut steps: Vec<_> = site.catalog.skills.iter().flat_map(Skill::steps).collect();
+    steps.sort_by_key(|(release, _)| Reverse(time(release)));
+    steps.truncate(limits::FEED_RELEASES);
 
-    // Each release with those before it.
-    let skills = site.catalog.skills.iter();
-    let mut releases: Vec<_> = skills.flat_map(|one| (0..one.versions.len()).map(|at| &one.versions[at..])).collect();
-    releases.sort_by_key(|releases| Reverse(time(releases)));
-    releases.truncate(limits::FEED_RELEASES);
-
-    let items = releases.into_iter().map(|releases| Item {
-        id: uuid(&format!("{fingerprint} {}", releases[0].listing)),
-        name: releases[0].listing.name(),
-        description: &releases[0].listing.manifest.description,
-        updated: time(releases),
-        release: Version::new(site, releases),
+    let items = steps.into_iter().map(|(release, before)| Item {
+        id: uuid(&format!("{fingerprint} {}", release.listing)),
+        name: release.listing.name(),
+        description: &release.listing.manifest.description,
+        updated: time(release),
+        release: Version::new(site, release, before),
     });
     let items: Vec<Item> = items.collect();
     let updated = items.first().map_or(index.published(), |newest| newest.updated);

@@ -65,13 +65,13 @@ pub fn page_path(number: usize) -> String {
 pub fn write(site: &Site) -> Result<()> {
     let skills = &site.catalog.skills;
     let mut kinds: BTreeMap<Kind, usize> = BTreeMap::new();
-    skills.iter().for_each(|skill| *kinds.entry(skill.versions[0].listing.manifest.kind).or_default() += 1);
+    skills.iter().for_each(|skill| *kinds.entry(skill.offered().listing.manifest.kind).or_default() += 1);
     let kinds: Vec<_> = kinds.into_iter().collect();
     let pages: Vec<String> = (1..=page_count(site)).map(page_path).collect();
 
     pages.par_iter().enumerate().try_for_each(|(at, path)| {
         let shown = skills.chunks(limits::SITE_LIST_ROWS).nth(at).unwrap_or_default();
-        let rows: Vec<Row> = shown.iter().map(|skill| Row::new(site, &skill.versions[0])).collect();
+        let rows: Vec<Row> = shown.iter().map(|skill| Row::new(site, skill.offered())).collect();
         let total = text::count(skills.len(), "skill");
         site.write_page(path, "list.html", tera::context! { rows, kinds, pages, total, number => &(at + 1) })
     })

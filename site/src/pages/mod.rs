@@ -11,6 +11,7 @@ use aromba_catalog::{Digest, Result, limits};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
 
+use crate::Skill;
 use crate::assets::BASE_STYLES;
 use crate::site::Site;
 
@@ -20,8 +21,8 @@ pub fn write_sitemap(site: &Site) -> Result<()> {
         return Ok(());
     }
     let lists = (2..=list::page_count(site)).map(|number| (list::page_path(number), None));
-    let skills = site.catalog.skills.iter().map(|skill| &skill.versions[0]);
-    let skills = skills.map(|newest| (format!("{}/", newest.listing.name()), newest.released.map(day)));
+    let skills = site.catalog.skills.iter().map(Skill::offered);
+    let skills = skills.map(|entry| (format!("{}/", entry.listing.name()), entry.released.map(day)));
     let pages = [(String::new(), None), ("trust/".into(), None)].into_iter().chain(lists).chain(skills);
     let pages: Vec<_> = pages.take(limits::SITEMAP_PAGES).collect();
     site.write_page("sitemap.xml", "sitemap.xml", tera::context! { pages })

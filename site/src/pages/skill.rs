@@ -34,7 +34,7 @@ struct Summary<'a> {
 }
 
 pub fn write<'a>(site: &Site<'a>, skill: &Skill<'a>) -> Result<()> {
-    let entry: &Entry = &skill.versions[0];
+    let entry: &Entry = skill.offered();
     let listing = &entry.listing;
     let mut summary = Summary {
         format: index::FORMAT,
@@ -52,7 +52,7 @@ pub fn write<'a>(site: &Site<'a>, skill: &Skill<'a>) -> Result<()> {
         (_, Page::Render(files)) => ("skill.html", describe_package(site, &mut summary, files)),
         (_, Page::Keep) => return Ok(()),
     };
-    summary.versions = (0..skill.versions.len()).map(|at| Version::new(site, &skill.versions[at..])).collect();
+    summary.versions = skill.steps().into_iter().map(|(release, before)| Version::new(site, release, before)).collect();
     context.extend(describe_release(&summary));
 
     let json = serde_json::to_string(&summary).expect("every key is a string");
@@ -79,6 +79,7 @@ fn describe_release(summary: &Summary) -> Context {
         memory => &(summary.total_weight.ram_mb > 0.0).then(|| text::megabytes(summary.total_weight.ram_mb)),
         needs_pin => &summary.needs_pin,
         versions => &summary.versions,
+        offered => &summary.versions.iter().find(|one| one.version == manifest.version.to_string()),
         installable => &summary.versions.iter().find(|one| one.withdrawal.is_none()).map(|one| &one.version),
         topics,
     }

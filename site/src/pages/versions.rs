@@ -1,7 +1,6 @@
 //! A skill's versions, each with what it changed.
 
 use aromba_catalog::changes::{self, Change};
-use aromba_catalog::index::PackageRef;
 use aromba_catalog::trust::Release;
 use aromba_catalog::Digest;
 use jiff::Timestamp;
@@ -12,7 +11,7 @@ use crate::site::{Site, Withdrawal};
 #[derive(Serialize)]
 pub struct Version<'a> {
     pub version: String,
-    pub released: Option<Timestamp>,
+    released: Option<Timestamp>,
     url: Option<&'a str>,
     sha256: Option<Digest>,
     pub withdrawal: Option<Withdrawal<'a>>,
@@ -23,11 +22,9 @@ pub struct Version<'a> {
 }
 
 impl<'a> Version<'a> {
-    /// Describes the first of `releases`, which are newest first.
-    pub fn new(site: &Site<'a>, releases: &'a [Release]) -> Self {
-        let release = &releases[0];
-        let changes = releases.get(1).map(|before| changes::between(&before.listing, &release.listing));
-        let package: Option<&PackageRef> = release.package.as_ref();
+    pub fn new(site: &Site<'a>, release: &'a Release, before: Option<&Release>) -> Self {
+        let changes = before.map(|before| changes::between(&before.listing, &release.listing));
+        let package = release.package.as_ref();
         Self {
             version: release.listing.manifest.version.to_string(),
             released: release.released,

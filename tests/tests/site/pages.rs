@@ -80,6 +80,19 @@ fn versions_show_what_changed_and_what_was_withdrawn() {
 }
 
 #[test]
+fn after_a_step_back_the_page_is_the_offered_version_and_the_history_stays_in_order() {
+    let world = World::with_keys();
+    for draft in [Draft::simple("one"), Draft::simple("one").version("2.0.0").permissions("network = true")] {
+        world.release(&[draft]);
+    }
+    write(world.path("skills/catalog.toml"), "[[yanked]]\nname = 'one'\nversion = '2.0.0'\nreason = 'Too wide'");
+    world.release(&[Draft::simple("one")]);
+    let page = Page::of(&world, "one/index.html");
+    page.says(&["one 1.0.0", "No network", "Yanked: Too wide Added Can reach any host"]);
+    assert_eq!(page.section("versions").attributes("id"), ["v2.0.0", "v1.0.0"]);
+}
+
+#[test]
 fn a_bundle_sums_and_unites_its_members() {
     let world = varied();
     let page = Page::of(&world, "stack/index.html");
