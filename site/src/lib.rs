@@ -61,7 +61,8 @@ impl Catalog<'_> {
     /// A digest of all that skills' pages have in common: this renderer, the title, the address, keys and revocations.
     /// It does not look at `skills`, so it can be taken before they are filled in.
     pub fn stamp(&self) -> Digest {
-        let shared = (env!("RENDERER_MARK"), self.title, self.base_url, self.index.root().sha256(), self.index.revoked());
+        let shared =
+            (env!("RENDERER_MARK"), self.title, self.base_url, self.index.root().sha256(), self.index.revoked());
         Digest::of(format!("{shared:?}").as_bytes())
     }
 }

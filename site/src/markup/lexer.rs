@@ -88,7 +88,11 @@ impl<'a> Shell<'a> {
             [b'$', b'#' | b'?' | b'@' | b'*' | b'!' | b'$', ..] => (Style::Variable, 2),
             [b'$', ..] => (Style::Variable, span(rest, 1, is_name)),
             [b'"', ..] => {
-                if is_quoted { self.open.truncate(self.open.len() - 1) } else { self.open.push(b'"') }
+                if is_quoted {
+                    self.open.truncate(self.open.len() - 1)
+                } else {
+                    self.open.push(b'"')
+                }
                 self.in_arguments = true;
                 (Style::Text, 1)
             }
@@ -132,7 +136,9 @@ impl<'a> Shell<'a> {
             _ if self.in_arguments => (Style::Plain, true),
             "ask" | "request" | "alert" => (Style::Outside, true),
             "if" | "then" | "elif" | "else" | "while" | "until" | "do" => (Style::Keyword, false),
-            "fi" | "for" | "done" | "case" | "esac" | "return" | "exit" | "break" | "continue" => (Style::Keyword, true),
+            "fi" | "for" | "done" | "case" | "esac" | "return" | "exit" | "break" | "continue" => {
+                (Style::Keyword, true)
+            }
             _ => (Style::Plain, true),
         };
         self.in_arguments = in_arguments;

@@ -100,7 +100,8 @@ impl Document<'_> {
             return self.anchors.contains(anchor).then(|| format!("#{}/{anchor}", self.path));
         }
         let folder = &self.path[..self.path.rfind('/').map_or(0, |slash| slash + 1)];
-        let path = file.strip_prefix("../").map_or_else(|| [folder, file.trim_start_matches("./")].concat(), String::from);
+        let path =
+            file.strip_prefix("../").map_or_else(|| [folder, file.trim_start_matches("./")].concat(), String::from);
         let rendered = if path.ends_with(".md") { "read/" } else { "" };
         self.files.contains_key(&path).then(|| format!("#{rendered}{path}"))
     }

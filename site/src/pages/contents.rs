@@ -95,7 +95,12 @@ fn tool_view(tool: &Tool) -> ToolView<'_> {
         choices: property.choices.iter().flatten().flat_map(items_of).collect(),
         about: property.description.as_deref().unwrap_or_default(),
     });
-    ToolView { name: &tool.name, description: &tool.schema.description, inputs: inputs.collect(), script: tool.script() }
+    ToolView {
+        name: &tool.name,
+        description: &tool.schema.description,
+        inputs: inputs.collect(),
+        script: tool.script(),
+    }
 }
 
 /// Every file's source, and the Markdown among them rendered.

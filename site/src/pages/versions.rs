@@ -1,8 +1,8 @@
 //! A skill's versions, each with what it changed.
 
+use aromba_catalog::Digest;
 use aromba_catalog::changes::{self, Change};
 use aromba_catalog::trust::Release;
-use aromba_catalog::Digest;
 use jiff::Timestamp;
 use serde::Serialize;
 

@@ -56,7 +56,7 @@ fn ship() -> Draft {
         root_commands = ['/usr/bin/systemctl']\nasks = ['systemctl is-active {unit}']";
     let readme = "# Ship\n\nSee [the script](chores/deploy.sh), [the limits](#limits), [nothing](gone.md) and \
         [no heading](#gone).\n\n#### Limits\n\n| Thing | Most |\n|---|---|\n| Runs | One |\n\n```sh\necho \"$HOME\"\n```\n";
-    Draft::simple("ship")
+    Draft::new("ship")
         .version("1.1.0")
         .key("description", "'Deploys a branch and restarts its service'")
         .key("needs", "['sh|bash']")

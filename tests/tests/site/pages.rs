@@ -21,10 +21,17 @@ fn every_official_page_has_the_plain_words_and_every_byte_of_the_package() {
         let listing: Listing = serde_json::from_value(entry.clone()).unwrap();
         let page = Page::of(&world, &format!("{}/index.html", listing.name()));
         for statement in words::permissions(&listing) {
-            page.section("permissions").says(&[&format!("{}{}{}", statement.text, if statement.needs_pin { "PIN" } else { "" }, statement.items.concat())]);
+            page.section("permissions").says(&[&format!(
+                "{}{}{}",
+                statement.text,
+                if statement.needs_pin { "PIN" } else { "" },
+                statement.items.concat()
+            )]);
         }
         let source = page.section("source").text();
-        for (path, bytes) in aromba_catalog::package::unpack(&fs::read(world.path("catalog").join(url)).unwrap()).unwrap() {
+        for (path, bytes) in
+            aromba_catalog::package::unpack(&fs::read(world.path("catalog").join(url)).unwrap()).unwrap()
+        {
             assert!(source.contains(str::from_utf8(&bytes).unwrap()), "{listing}: {path} is not shown as it is");
             assert!(source.contains(&Digest::of(&bytes).to_string()), "{listing}: {path} has no hash");
         }
@@ -109,7 +116,10 @@ fn a_skills_json_is_its_entry_and_more() {
     let entry = index["skills"].as_array().unwrap().iter().find(|entry| entry["name"] == "ship").unwrap();
     entry.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&own[key], value, "{key}"));
     assert_eq!(own["needs_pin"], true);
-    assert_eq!(own["files"][0]["sha256"], Digest::of(&fs::read(world.path("skills/ship/README.md")).unwrap()).to_string());
+    assert_eq!(
+        own["files"][0]["sha256"],
+        Digest::of(&fs::read(world.path("skills/ship/README.md")).unwrap()).to_string()
+    );
     assert_eq!(own["versions"][1]["withdrawal"]["how"], "revoked");
 }
 
