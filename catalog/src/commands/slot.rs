@@ -6,6 +6,7 @@ pub enum Slot {
     Package,
     Container,
     Count,
+    Port,
 }
 
 const OTHER_UNIT_TYPES: &[&str] =
@@ -35,6 +36,7 @@ impl Slot {
         (Self::Package, "<package>", "a package's name: no version, release, file or `+`/`-` at its end"),
         (Self::Container, "<container>", "a container's name or id"),
         (Self::Count, "<count>", "a whole number from 1 to 100000"),
+        (Self::Port, "<port>", "a port's number"),
     ];
 
     pub(super) fn named(word: &str) -> Option<Self> {
@@ -64,6 +66,7 @@ impl Slot {
             }
             Self::Container => made_of("-_."),
             Self::Count => made_of("") && word.parse().is_ok_and(|count: u32| (1..=100_000).contains(&count)),
+            Self::Port => made_of("") && word.parse().is_ok_and(|port: u16| port != 0),
         }
     }
 }

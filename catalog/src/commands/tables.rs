@@ -65,6 +65,14 @@ pub const READ_ONLY: Table = Table { verb: "ask", name: "the read-only list", ro
     row("docker system df --format '{{.Type}}: {{.Reclaimable}}'", "the space that Docker could give back"),
 
     // Processes and databases
+    row("ps -ww -eo pid=,ppid=,etimes=,user:32=,unit:64=,comm=", "each process's parent, age, user, unit and name"),
+    row("pgrep -f '(^|/|-m )(gunicorn|uvicorn)'", "which processes are gunicorn or uvicorn"),
+    row("find -L /proc -maxdepth 2 ( -name cwd -o -name exe ) -printf '%D:%i\\n'", "the inode numbers of each process's folder and program"),
+    row("find /proc -maxdepth 2 -name cmdline -exec grep -ahoP '/(srv|var/www|home|root)/[^\\x00 ]+' {} +", "the paths in projects and homes that processes were started with"),
+    row("ss -Hltnp", "the listening TCP ports, and the processes that hold them"),
+    row("ps -ww -C postgres,postmaster -o pid=,ppid=,args=", "PostgreSQL's processes, with the user, database and state of each connection"),
+    row("ss -Htanp state listening state established sport = <port>", "the connections to one TCP port"),
+    row("ss -Hxan src '*mysql*.sock'", "the connections to MySQL's or MariaDB's socket file"),
 ]};
 
 /// What the official skills need, and no more.

@@ -1,0 +1,96 @@
+# shellcheck shell=sh
+# Empties package caches and the dependency folders of dead projects. Only those folders are writable, so each is left
+# in place, empty. Any doubt keeps a folder.
+
+freed=0 trouble=0
+
+[ "$P_DAYS" -ge 1 ] || { echo "\`days\` must be 1 or more." && exit 1; }
+
+# Both questions fail for a process that ends meanwhile, so it is their answers that are judged.
+find_what_is_in_use() {
+    ask find -L /proc -maxdepth 2 '(' -name cwd -o -name exe ')' -printf '%D:%i\n' 2>&1 | grep -Ex '[0-9]+:[0-9]+' >/tmp/inodes ||
+        blind "what is in use" "the processes' folders could not be listed. Nothing was deleted."
+    ask find /proc -maxdepth 2 -name cmdline -exec grep -ahoP '/(srv|var/www|home|root)/[^\x00 ]+' '{}' + >/tmp/named 2>&1
+    [ $? -le 1 ] || blind "what is in use" "$(excerpt "$(cat /tmp/named)"). Nothing was deleted."
+}
+
+# plain_start TEXT: up to the first character that a command line or a unit file might quote.
+plain_start() {
+    printf '%s' "${1%%[!A-Za-z0-9/._-]*}"
+}
+
+# Whether a process works in this folder, runs a program from it, or was started with a path in it.
+is_in_use() {
+    grep -qF -- "$(plain_start "$1")" /tmp/named || find "$1" -printf '%D:%i\n' | grep -qFxf /tmp/inodes
+}
+
+# has_any FOLDER TEST…: whether find matches anything. What cannot be searched counts as a match.
+has_any() {
+    searched=$1
+    shift
+    match=$(find "$searched" '(' "$@" ')' -print -quit) || return 0
+    [ -n "$match" ]
+}
+
+# Whether a folder has something in it, and no link leads to it.
+is_candidate() {
+    [ -d "$1" ] && [ "$(realpath "$1")" = "$1" ] && has_any "$1" -mindepth 1
+}
+
+bytes_in() {
+    du -sxB1 "$1" | awk 'NR == 1 { print $1 }'
+}
+
+# delete_in FOLDER [TEST…]: counts what really comes free, so not a file that has another name elsewhere.
+delete_in() {
+    emptied=$1
+    shift
+    bytes=$({ find "$emptied" -xdev -depth -mindepth 1 "$@" -printf '%y %n %b\n' -delete || echo failed; } |
+        awk '$1 == "d" || $2 == 1 { blocks += $3 } $1 == "failed" { failed = 1 } END { printf "%.0f", blocks * 512; exit failed }') ||
+        trouble=1
+    freed=$((freed + bytes))
+    lines "Cleared $(shown "$emptied"): $(size "$bytes")."
+}
+
+keep() {
+    lines "Kept $(shown "$1"): $2."
+}
+
+# busy_reason FOLDER PROGRAMS: prints why a cache must be left alone for now. PROGRAMS is a pattern of process names.
+busy_reason() {
+    if awk -v programs="^($2)\$" '$6 ~ programs { found = 1 } END { exit !found }' /tmp/processes; then
+        echo "its package manager is running"
+    elif has_any "$1" -mmin -60; then
+        echo "it was written in the last hour"
+    elif is_in_use "$1"; then
+        echo "a process uses it"
+    else
+        return 1
+    fi
+}
+
+# clear_caches PROGRAMS FOLDER…: each as a whole or not at all, since an index without its content breaks installs.
+clear_caches() {
+    programs=$1
+    shift
+    for cache; do
+        is_candidate "$cache" || continue
+        if reason=$(busy_reason "$cache" "$programs"); then
+            keep "$cache" "$reason"
+        elif [ "$(bytes_in "$cache")" -le $((P_MAX_MB * 1048576)) ] && was_used "$cache"; then
+            keep "$cache" "it is under $P_MAX_MB MiB, and was used in the last $(counted "$P_DAYS" day)"
+        else
+            delete_in "$cache"
+        fi
+    done
+}
+
+was_used() {
+    has_any "$1" -mtime "-$P_DAYS" -o -type f -atime "-$P_DAYS"
+}
+
+# A chore ends with this, and so fails if something could not be deleted.
+report_freed() {
+    echo "Freed $(size "$freed")."
+    [ "$trouble" = 0 ]
+}

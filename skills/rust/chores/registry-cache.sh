@@ -1,0 +1,33 @@
+#!/bin/sh
+# /// chore
+# summary = "Clears the crates that Cargo downloaded, when they are unused or too large"
+# color = "green"
+# schedule = "weekly"
+# timeout = "30m"
+# paths_read = []
+# paths_write = [
+#     "/root/.cargo/registry/cache*", "/home/*/.cargo/registry/cache*",
+#     "/root/.cargo/registry/src*", "/home/*/.cargo/registry/src*",
+# ]
+# asks = [
+#     "ps -ww -eo pid=,ppid=,etimes=,user:32=,unit:64=,comm=",
+#     "find -L /proc -maxdepth 2 ( -name cwd -o -name exe ) -printf '%D:%i\\n'",
+#     "find /proc -maxdepth 2 -name cmdline -exec grep -ahoP '/(srv|var/www|home|root)/[^\\x00 ]+' {} +",
+# ]
+#
+# [params]
+# days = { type = "integer", default = 30, about = "Days without use after which a cache is cleared" }
+# max_mb = { type = "integer", default = 1024, about = "The size past which it is cleared even if it is used" }
+# ///
+# shellcheck source-path=SCRIPTDIR/..
+. "$AROMBA_SKILL/lib/common.sh"
+. "$AROMBA_SKILL/lib/folders.sh"
+. "$AROMBA_SKILL/lib/processes.sh"
+. "$AROMBA_SKILL/lib/cleanup.sh"
+
+list_processes
+find_what_is_in_use
+for home in /root /home/*; do
+    clear_caches 'cargo|rustc|rustdoc|rust-analyzer' "$home/.cargo/registry/src" "$home/.cargo/registry/cache"
+done
+report_freed
