@@ -1,6 +1,11 @@
 #!/bin/sh
-# The real things that the skills for stacks are tested against.
+# What the tests of the skills for stacks need beyond the container's image.
 . ci/lib.sh
-apt_install postgresql mariadb-server-core mariadb-client-core procps iproute2 npm gunicorn
-# Debian's rclone is the client that a server would have. It is too old for `serve s3`, which this one has.
+
+# Debian's rclone, which the container has, is too old for `serve s3`.
 conda_install rclone
+
+if [ ! -x "$tools/pm2/node_modules/.bin/pm2" ]; then
+    step "Installing pm2"
+    npm install --prefix "$tools/pm2" --silent --no-audit --no-fund --ignore-scripts pm2@6
+fi

@@ -93,6 +93,12 @@ reading_file() {
     printf '%s/reading-%s\n' "$AROMBA_STATE" "$(printf '%s' "$1" | sha256sum | cut -c 1-32)"
 }
 
+# fail TEXT: ends the run as a failure.
+fail() {
+    lines "$1" >&2
+    exit 1
+}
+
 # blind WHAT WHY: "Cannot see WHAT: WHY". The run fails, so that it clears none of the alerts that are open.
 blind() {
     alert --key blind "Cannot see $1: $2"

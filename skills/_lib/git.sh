@@ -10,15 +10,18 @@ export GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL=/dev/null GIT_OPTIONAL_LOCKS=0 GI
 # The settings that say how the files are to be read. None names a program.
 harmless='^(core\.(repositoryformatversion|filemode|symlinks|ignorecase|autocrlf|eol|sparsecheckout)|extensions\.(objectformat|refstorage))$'
 
-# each_repository FUNCTION: calls it once for each repository up to two levels below $P_FOLDERS, or the usual places.
+# each_repository FUNCTION CHORE: calls it once for each repository up to two levels below $P_FOLDERS, or the usual
+# places, and counts them in $found.
 each_repository() {
-    on_repository=$1
+    on_repository=$1 found=0
     visited=$(mktemp -d)
     if [ -n "$P_FOLDERS" ]; then
         each_line "$P_FOLDERS" search_named
     else
         for place in /srv /var/www /opt /root /home/*; do each_folder 2 visit "$place"; done
     fi
+    [ "$found" != 0 ] || blind "any repository" "none lies within two levels of \
+$(lines "${P_FOLDERS:-/srv, /var/www, /opt or a home}" | listed). Name the right place with \`aromba-verify chore set $2 folders=PATH\`."
 }
 
 search_named() {
@@ -28,7 +31,16 @@ search_named() {
 
 visit() {
     # Making the mark fails for a repository that an overlapping folder already led to.
-    if [ -e "$1/.git" ] && mkdir "$visited/$(stat -Lc %d-%i "$1")" 2>/dev/null; then "$on_repository" "$1"; fi
+    if [ -e "$1/.git" ] && mkdir "$visited/$(stat -Lc %d-%i "$1")" 2>/dev/null; then
+        found=$((found + 1))
+        "$on_repository" "$1"
+    fi
+}
+
+# report_unreadable FOLDER: with what git wrote to /tmp/complaint.
+report_unreadable() {
+    alert --key "unread $(shown "$1")" \
+        "Cannot read the repository $(shown "$1"). Run \`git status\` there. $(excerpt "$(cat /tmp/complaint)")"
 }
 
 # open_repository FOLDER: points `inspect` at it. Sets $own to its `.git`, and $shared to the one that has its history.

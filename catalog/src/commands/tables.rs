@@ -65,6 +65,8 @@ pub const READ_ONLY: Table = Table { verb: "ask", name: "the read-only list", ro
     row("docker system df --format '{{.Type}}: {{.Reclaimable}}'", "the space that Docker could give back"),
 
     // Processes and databases
+    row("systemctl list-units --type=service --state=running --plain --no-legend", "the services that run"),
+    row("systemctl show --property=NRestarts --value <unit>", "how often a service has restarted by itself"),
     row("ps -ww -eo pid=,ppid=,etimes=,user:32=,unit:64=,comm=", "each process's parent, age, user, unit and name"),
     row("pgrep -f '(^|/|-m )(gunicorn|uvicorn)'", "which processes are gunicorn or uvicorn"),
     row("find -L /proc -maxdepth 2 ( -name cwd -o -name exe ) -printf '%D:%i\\n'", "the inode numbers of each process's folder and program"),

@@ -13,12 +13,12 @@
 . "$AROMBA_SKILL/lib/folders.sh"
 . "$AROMBA_SKILL/lib/git.sh"
 
-found=0 at_risk=0 unread=0
+at_risk=0 unread=0
 
 # Sets $files and $commits. A submodule is a repository of its own, and git would enter it with its own configuration.
 count_work() {
     changes=$(inspect status --porcelain --untracked-files=all --ignore-submodules=dirty --no-renames) || return
-    files=$(lines "$changes" | wc -l)
+    files=$(line_count "$changes")
     # A linked work tree shares its branches with the main one, which counts them.
     if [ "$own" = "$shared" ]; then set -- --branches; else set --; fi
     [ -z "$(inspect rev-parse -q --verify HEAD)" ] || set -- "$@" HEAD
@@ -34,10 +34,10 @@ add_risk() {
 }
 
 judge() {
-    found=$((found + 1)) name=$(shown "$1") risks='' cures=''
+    name=$(shown "$1") risks='' cures=''
     if ! { open_repository "$1" && count_work; } 2>/tmp/complaint; then
         unread=$((unread + 1))
-        alert --key "unread $name" "Cannot read the repository $name. Run \`git status\` there. $(excerpt "$(cat /tmp/complaint)")"
+        report_unreadable "$1"
         return
     fi
     [ "$files" = 0 ] || add_risk "$(counted "$files" "uncommitted file")" "commit or ignore the files"
@@ -55,11 +55,6 @@ judge() {
     fi
 }
 
-each_repository judge
-
-if [ "$found" = 0 ]; then
-    blind "any repository" "none lies within two levels of $(lines "${P_FOLDERS:-/srv, /var/www, /opt or a home}" | listed). \
-Name the right place with \`aromba-verify chore set git/unsaved folders=PATH\`."
-fi
+each_repository judge git/unsaved
 echo "$at_risk of $(counted "$found" repository repositories) at risk."
 [ "$unread" = 0 ] || echo "$unread could not be read."

@@ -30,7 +30,7 @@ servers() {
 # twice SIGN: notes it for the next run, and says whether the last run saw it too. Once is a deploy; twice is a loop.
 twice() {
     lines "$1" >>/tmp/signs
-    recall signs | grep -qFx -- "$1"
+    is_among "$1" "$(recall signs)"
 }
 
 # pgrep fails with 1 when it finds nothing.

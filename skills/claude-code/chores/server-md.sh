@@ -1,0 +1,99 @@
+#!/bin/sh
+# /// chore
+# summary = "Writes server.md beside your code: what this machine is, what runs on it and what listens where"
+# color = "yellow"
+# schedule = "daily"
+# each = "{folders}"
+# paths_read = []
+# asks = [
+#     "nproc",
+#     "free -b",
+#     "df -P",
+#     "ss -Hltnp",
+#     "systemctl list-units --type=service --state=running --plain --no-legend",
+#     "docker ps --all --format '{{.Names}} {{.State}} {{.Status}}'",
+# ]
+#
+# [params]
+# folders = { type = "path", list = true, about = "The projects that get a server.md" }
+# ///
+# shellcheck source-path=SCRIPTDIR/..
+. "$AROMBA_SKILL/lib/common.sh"
+
+# The first line vouches for the rest, so that a file which someone has edited is no longer ours.
+seal() {
+    echo "<!-- Aromba writes this file daily, until someone edits it. $(sha256sum | cut -c 1-16) -->"
+}
+
+is_ours() {
+    [ -f server.md ] && [ ! -L server.md ] && [ "$(head -n 1 server.md)" = "$(tail -n +2 server.md | seal)" ]
+}
+
+machine() {
+    must_ask "the cores" nproc
+    echo "- Name: $(uname -n)"
+    echo "- System: $(sed -n 's/^PRETTY_NAME="\(.*\)"/\1/p' /etc/os-release), Linux $(uname -r), $(uname -m)"
+    echo "- Cores: $answer"
+    must_ask "the memory" free -b
+    lines "$answer" | while read -r kind total _; do
+        case $kind in
+        Mem:) echo "- Memory: $(size "$total")" ;;
+        Swap:) echo "- Swap: $(size "$total")" ;;
+        esac
+    done
+    must_ask "the disks" df -P
+    lines "$answer" | while read -r device total _ free _ place; do
+        case $device:$place in
+        /dev/loop*) ;;
+        /dev/* | *:/) lines "- Disk \`$place\`: $(size $((free * 1024))) free of $(size $((total * 1024)))" ;;
+        esac
+    done
+}
+
+services() {
+    if answer=$(ask systemctl list-units --type=service --state=running --plain --no-legend 2>/dev/null); then
+        lines "$answer" | awk '$1 !~ /^(systemd-|dbus|user@|.*getty)/ { print "- `" $1 "`" }'
+    else
+        echo "Not known: systemd did not answer."
+    fi
+}
+
+containers() {
+    answer=$(ask docker ps --all --format '{{.Names}} {{.State}} {{.Status}}' 2>/dev/null) && [ -n "$answer" ] || return 0
+    printf '\n## Containers\n\n'
+    lines "$answer" | awk '{ print "- `" $1 "`: " $2 }'
+}
+
+# Any user can name a process, and an assistant will read this, so only plain characters of a name are kept.
+ports() {
+    must_ask "the ports" ss -Hltnp
+    printf '| Address | Process | Bound to |\n|---|---|---|\n'
+    lines "$answer" | awk '{
+        split($0, quoted, "\"")
+        gsub(/[^A-Za-z0-9._-]/, " ", quoted[2])
+        print "| `" $4 "` | " quoted[2] " | " ($4 ~ /^(127\.|\[::1\])/ ? "this machine only" : "the network") " |"
+    }' | sort -u
+}
+
+describe() {
+    printf '# This server\n\nAs of %s. This is a live server: take care with restarts, ports and disk space.\n' "$(date +%F)"
+    printf '\n## Machine\n\n' && machine
+    printf '\n## Running services\n\n' && services
+    containers
+    printf '\n## Listening TCP ports\n\n' && ports
+}
+
+cd "$AROMBA_TARGET" || exit 1
+if { [ -e server.md ] || [ -L server.md ]; } && ! is_ours; then
+    lines "Left $AROMBA_TARGET/server.md alone: somebody wrote or edited it. Delete it to get a fresh one."
+    exit 0
+fi
+describe >/tmp/page
+# Its mode is 600, which keeps a web server from handing it out.
+draft=$(mktemp .server.md.XXXXXX) || exit 1
+trap 'rm -f "$draft"' EXIT
+{ seal </tmp/page && cat /tmp/page; } >"$draft" && mv -T "$draft" server.md || exit 1
+lines "Wrote $AROMBA_TARGET/server.md."
+if [ -e .git ] && ! grep -qsEx '/?server\.md.?' .gitignore .git/info/exclude; then
+    echo "Add server.md to .git/info/exclude, so that it is neither committed nor taken for unsaved work."
+fi

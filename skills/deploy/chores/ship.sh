@@ -1,0 +1,80 @@
+#!/bin/sh
+# /// chore
+# summary = "Fast-forwards the folder to the branch, installs and builds when needed, and restarts the service"
+# color = "red"
+# timeout = "45m"
+# each = "{folder}"
+# asks = ["systemctl is-enabled {unit}"]
+# requests = ["/usr/bin/systemctl restart {unit}"]
+#
+# [params]
+# folder = { type = "path", about = "The clone that the service runs from, below /srv or /var/www" }
+# branch = { type = "string", default = "main", about = "The branch of `origin` to ship" }
+# unit = { type = "string", about = "The service to restart" }
+# ///
+# shellcheck source-path=SCRIPTDIR/..
+. "$AROMBA_SKILL/lib/common.sh"
+. "$AROMBA_SKILL/lib/build.sh"
+
+# The project's own programs get the language that they would have in a terminal.
+unset LC_ALL
+export CI=true GIT_TERMINAL_PROMPT=0 GIT_OPTIONAL_LOCKS=0
+
+refuse() {
+    fail "$1 Nothing was shipped."
+}
+
+check_ready() {
+    [ -e .git ] || refuse "$P_FOLDER is not the top of a git clone."
+    case $(ask systemctl is-enabled "$P_UNIT" 2>/dev/null) in
+    '' | not-found | masked*) refuse "systemd has no service $P_UNIT that it could restart." ;;
+    esac
+    current=$(git branch --show-current) || refuse "git cannot read $P_FOLDER."
+    [ "$current" = "$P_BRANCH" ] || refuse "$P_FOLDER is on ${current:-no branch}, not on $P_BRANCH."
+    unclean=$(git status --porcelain --untracked-files=normal) || refuse "git cannot read $P_FOLDER."
+    [ -z "$unclean" ] || refuse "$P_FOLDER has uncommitted changes: $(lines "$unclean" | cut -c 4- | listed). \
+Commit and push them, discard them, or ignore them."
+}
+
+# git, with the skill's credentials. The host's key is learned at the first fetch, and must then stay the same.
+git_online() {
+    set -- -c gc.auto=0 -c maintenance.auto=false "$@"
+    if [ -f "$AROMBA_SECRETS/token" ]; then
+        # shellcheck disable=SC2016 # git's shell expands it
+        set -- -c 'credential.helper=!f() { echo username=x-access-token; echo "password=$(cat "$AROMBA_SECRETS/token")"; }; f' "$@"
+    fi
+    # ssh refuses a key that lacks its last line break.
+    [ ! -f "$AROMBA_SECRETS/ssh-key" ] || (umask 077 && lines "$(tr -d '\r' <"$AROMBA_SECRETS/ssh-key")" >/tmp/ssh-key)
+    GIT_SSH_COMMAND="ssh -i /tmp/ssh-key -o BatchMode=yes -o StrictHostKeyChecking=accept-new -o UserKnownHostsFile=$AROMBA_STATE/known_hosts" \
+        git "$@"
+}
+
+cd "$AROMBA_TARGET" || exit 1
+check_ready
+git_online fetch --quiet origin "+refs/heads/$P_BRANCH:refs/remotes/origin/$P_BRANCH" ||
+    refuse "$P_BRANCH could not be fetched. A private repository needs \`aromba-verify secret set deploy ssh-key\`, or \`token\`."
+here=$(git rev-parse HEAD)
+wanted=$(git rev-parse "refs/remotes/origin/$P_BRANCH")
+git merge-base --is-ancestor "$here" "$wanted" || refuse "This is not a fast-forward: $P_FOLDER has \
+$(counted "$(git rev-list --count "$wanted..$here")" commit) that origin's $P_BRANCH lacks. Push or drop them."
+
+# After a run that stopped halfway, the files are ahead of what was installed and is running.
+running=$(recall unfinished "$here")
+if [ "$running" = "$wanted" ] && [ "$here" = "$wanted" ]; then
+    forget unfinished
+    echo "$P_FOLDER is already at $(git log -1 --format='%h, "%s"'). Nothing to ship."
+    exit 0
+fi
+remember unfinished "$running"
+git_online merge --quiet --ff-only --no-overwrite-ignore "$wanted" || refuse "git would not fast-forward."
+
+# Package caches outgrow a chore's own folders. This one has the project's disk, and git does not see it.
+HOME=$(git rev-parse --absolute-git-dir)/deploy-home
+trap 'chmod -R u+w "$HOME"; rm -rf "$HOME"' EXIT
+mkdir -p "$HOME"
+install_since "$running"
+build
+
+request /usr/bin/systemctl restart "$P_UNIT" || fail "The new code is in place, but $P_UNIT did not start. Mend it, or undo this run."
+forget unfinished
+echo "Shipped $(counted "$(git rev-list --count "$running..$wanted")" commit) up to $(git log -1 --format='%h, "%s"'), and restarted $P_UNIT."
