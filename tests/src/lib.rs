@@ -5,6 +5,7 @@ mod container;
 mod draft;
 pub mod forge;
 mod guide;
+pub mod machine;
 mod needs;
 mod ran;
 mod terminal;

@@ -82,6 +82,9 @@ enum Command {
     Config(commands::config::Args),
     #[command(hide = true)]
     Generate(aromba_io::manual::Generate),
+    /// Check which layers of the cage work on this host
+    #[command(after_help = "Example:\n  aromba-verify doctor")]
+    Doctor,
 }
 
 impl Cli {
@@ -106,6 +109,7 @@ impl Cli {
             Command::Card => commands::runbook::card(context),
             Command::Pin(command) => commands::pin::run(context, command),
             Command::Secret(command) => commands::secret::run(context, command),
+            Command::Doctor => commands::doctor::run(context),
             Command::Config(args) => commands::config::run(context, args),
             Command::Generate(generate) => generate.run::<Self>(),
         }

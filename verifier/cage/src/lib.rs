@@ -18,6 +18,8 @@ mod program;
 mod seccomp;
 mod sys;
 mod system;
+#[cfg(test)]
+mod tests;
 mod trace;
 
 pub use cage::{Cage, Ending, Layers, Stream, start};

@@ -29,9 +29,11 @@ use aromba_catalog::{Error, Result};
 use aromba_io::PathContext;
 
 pub use declared::expand;
+pub use fences::hard_links_are_protected;
 pub use job::{Job, Program, SEARCH_PATH, programs_of};
-pub use outcome::{Alert, Call, End, Hidden, Identity, Outcome, Why};
+pub use outcome::{Alert, Call, End, Hidden, Identity, Outcome, Why, layer_names};
 pub use outside::ask_host;
+pub use plan::identity;
 pub use target::{Target, targets};
 pub use view::{Place, Sight, View};
 

@@ -134,7 +134,7 @@ impl Outcome {
     }
 }
 
-pub(super) fn layer_names(layers: Layers) -> Vec<String> {
+pub fn layer_names(layers: Layers) -> Vec<String> {
     let names = [
         (layers.user_namespace, "user-namespace".into()),
         (true, "namespaces".into()),

@@ -1,6 +1,7 @@
 //! One module for each command, or for a few that belong together.
 
 pub mod config;
+pub mod doctor;
 pub mod init;
 pub mod install;
 pub mod lifecycle;
