@@ -81,7 +81,8 @@ fn contents(listing: &Listing) -> BTreeSet<String> {
     let runbooks = listing.runbooks.iter().map(|page| format!("Runbook {page}"));
     let secrets = listing.manifest.secrets.iter().map(|secret| format!("Secret {}", secret.name));
     let needs = listing.manifest.needs.iter().map(|need| format!("Needs {}", words::need(need)));
-    chores.chain(tools).chain(runbooks).chain(secrets).chain(needs).collect()
+    let members = listing.manifest.members.iter().map(|member| format!("Member {member}"));
+    chores.chain(tools).chain(runbooks).chain(secrets).chain(needs).chain(members).collect()
 }
 
 fn chore_changes(old: &Listing, before: &Chore, new: &Listing, after: &Chore) -> Vec<Change> {

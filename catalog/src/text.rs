@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::ops::Range;
 
 use crate::limits::{KIB, MIB};
 
@@ -15,6 +16,41 @@ pub fn tidy(text: &str) -> Cow<'_, str> {
 pub fn is_steering(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{061c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The stretches that a shell or a model reads and a person does not see, or that reorder their neighbours.
+pub fn hidden_runs(text: &str) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+        return runs;
+    }
+    let mut previous = '\n';
+    for (at, c) in text.char_indices() {
+        let end = at + c.len_utf8();
+        if is_hidden(previous, c, text[end..].chars().next()) {
+            match runs.last_mut() {
+                Some(run) if run.end == at => run.end = end,
+                _ => runs.push(at..end),
+            }
+        }
+        previous = c;
+    }
+    runs
+}
+
+fn is_hidden(previous: char, c: char, next: Option<char>) -> bool {
+    let is_selector = |c| matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}');
+    let is_joiner = |c| matches!(c, '\u{200c}' | '\u{200d}');
+    match c {
+        '\n' | '\t' => false,
+        '\r' => next != Some('\n'),
+        // Emoji and several scripts need one of these at a time, but Latin text needs none.
+        _ if is_joiner(c) => previous.is_ascii() || is_joiner(previous),
+        _ if is_selector(c) => previous.is_ascii_alphabetic() || is_selector(previous),
+        '\u{ad}' | '\u{180e}' | '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{3164}' | '\u{feff}' => true,
+        '\u{e0000}'..='\u{e007f}' => true,
+        _ => is_steering(c),
+    }
 }
 
 /// Foreign text for one line of a terminal: steering characters, line ends too, are spelled out.

@@ -29,7 +29,8 @@ static DOWNLOAD_AND_RUN: LazyLock<Regex> = LazyLock::new(|| {
 pub fn warnings(files: &Files) -> Vec<Problem> {
     let mut problems = Vec::new();
     for (path, text) in files.iter().filter_map(|(path, bytes)| Some((path, str::from_utf8(bytes).ok()?))) {
-        let hidden = hidden_runs(text).into_iter().map(|span| {
+        let is_byte_order_mark = |span: &Range<usize>| span.start == 0 && &text[span.clone()] == "\u{feff}";
+        let hidden = text::hidden_runs(text).into_iter().filter(|span| !is_byte_order_mark(span)).map(|span| {
             let first = text[span.clone()].chars().next().unwrap_or_default() as u32;
             let message = format!(
                 "hidden Unicode, starting with U+{first:04X}: a model or shell reads it, and a reviewer cannot"
@@ -49,40 +50,6 @@ pub fn warnings(files: &Files) -> Vec<Problem> {
         problems.extend(downloads.take(WARNINGS_PER_RULE));
     }
     problems
-}
-
-fn hidden_runs(text: &str) -> Vec<Range<usize>> {
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
-        return runs;
-    }
-    let mut previous = '\n';
-    for (at, c) in text.char_indices() {
-        let end = at + c.len_utf8();
-        if is_hidden(previous, c, text[end..].chars().next()) && (at, c) != (0, '\u{feff}') {
-            match runs.last_mut() {
-                Some(run) if run.end == at => run.end = end,
-                _ => runs.push(at..end),
-            }
-        }
-        previous = c;
-    }
-    runs
-}
-
-fn is_hidden(previous: char, c: char, next: Option<char>) -> bool {
-    let is_selector = |c| matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}');
-    let is_joiner = |c| matches!(c, '\u{200c}' | '\u{200d}');
-    match c {
-        '\n' | '\t' => false,
-        '\r' => next != Some('\n'),
-        // Emoji and several scripts need one of these at a time, but Latin text needs none.
-        _ if is_joiner(c) => previous.is_ascii() || is_joiner(previous),
-        _ if is_selector(c) => previous.is_ascii_alphabetic() || is_selector(previous),
-        '\u{ad}' | '\u{180e}' | '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{3164}' | '\u{feff}' => true,
-        '\u{e0000}'..='\u{e007f}' => true,
-        _ => text::is_steering(c),
-    }
 }
 
 /// Tells a credential from what scripts and guides put in its place: `$TOKEN`, `<password>`, `sk-xxxx`.

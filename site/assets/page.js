@@ -46,7 +46,7 @@ function onClick({ target, offsetX }) {
   if (!(target instanceof HTMLElement)) return;
   const button = target.closest("[data-copy]");
   if (button instanceof HTMLElement) void copy(button);
-  if (target.matches(".source span") && offsetX < parseFloat(getComputedStyle(target).paddingLeft)) {
+  if (target.matches(".source span") && offsetX < parseFloat(getComputedStyle(target, "::before").width)) {
     const top = scrollY;
     location.replace(`#${target.id}`);
     scrollTo(0, top);

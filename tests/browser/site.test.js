@@ -90,7 +90,7 @@ visit("the keyboard alone searches, opens a skill, copies its command and reads 
   await page.waitForURL(`${varied}ship/`);
 
   for (const key of ["Tab", "Enter", "Tab", "Enter"]) await page.keyboard.press(key);
-  await page.getByText("Copied").waitFor();
+  await page.getByRole("button", { name: "Copied" }).waitFor();
   assert.equal(await clipboard(page), "sudo aromba-verify install ship");
   await page.getByRole("link", { name: "Source of deploy" }).press("Enter");
   await page.locator(".source").getByText("'It failed'").waitFor();
@@ -99,7 +99,7 @@ visit("the keyboard alone searches, opens a skill, copies its command and reads 
 visit("with no base URL, the setup command has the address that the page came from", async (page) => {
   await page.goto(varied);
   await page.getByRole("button", { name: "Copy" }).click();
-  await page.getByText("Copied").waitFor();
+  await page.getByRole("button", { name: "Copied" }).waitFor();
   const { catalog } = await (await page.request.get(`${varied}index.json`)).json();
   assert.equal(await clipboard(page), `sudo aromba-verify init ${varied} --trust ${catalog}`);
 });
@@ -140,11 +140,13 @@ visit("axe finds no violation in either theme", async (page) => {
   for (const url of urls) {
     await unfold(page, url);
     await page.evaluate(axe.source);
-    // Only colors differ between the themes.
-    for (const [colorScheme, options] of /** @type {const} */ ([["light", "{}"], ["dark", "{ runOnly: ['cat.color'] }"]])) {
+    for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
+      // Only colors differ between the themes.
+      const runOnly = colorScheme === "dark" ? ["color-contrast", "link-in-text-block"] : undefined;
+      const options = JSON.stringify({ runOnly, preload: false, resultTypes: ["violations"] });
       await page.emulateMedia({ colorScheme });
       /** @type {axe.Result[]} */
-      const violations = await page.evaluate(`axe.run({ preload: false, resultTypes: ["violations"], ...${options} }).then((all) => all.violations)`);
+      const violations = await page.evaluate(`axe.run(${options}).then((all) => all.violations)`);
       assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), [], `${url}, ${colorScheme}`);
     }
   }

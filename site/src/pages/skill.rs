@@ -1,10 +1,13 @@
 //! The page and the JSON of a skill or a bundle.
 
+use std::collections::BTreeMap;
+
+use aromba_catalog::commands::{ACTIONS, READ_ONLY};
 use aromba_catalog::index::{self, Entry};
 use aromba_catalog::manifest::{Kind, Weight};
 use aromba_catalog::package::Files;
 use aromba_catalog::trust::PublicKey;
-use aromba_catalog::words::{self, Statement};
+use aromba_catalog::words::{self, Statement, Topic};
 use aromba_catalog::{Digest, Listing, Result, is_default, text};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
@@ -64,6 +67,7 @@ pub fn write<'a>(site: &Site<'a>, skill: &Skill<'a>) -> Result<()> {
 fn describe_release(summary: &Summary) -> Context {
     let (listing, manifest) = (&summary.entry.listing, &summary.entry.listing.manifest);
     let topics: Vec<&[Statement]> = summary.in_words.chunk_by(|a, b| a.topic == b.topic).collect();
+    let meanings: BTreeMap<_, _> = summary.in_words.iter().flat_map(meanings).collect();
     tera::context! {
         name => &manifest.name,
         kind => &manifest.kind,
@@ -82,7 +86,18 @@ fn describe_release(summary: &Summary) -> Context {
         offered => &summary.versions.iter().find(|one| one.version == manifest.version.to_string()),
         installable => &summary.versions.iter().find(|one| one.withdrawal.is_none()).map(|one| &one.version),
         topics,
+        meanings,
     }
+}
+
+/// What each of a statement's asks or requests is for, in the words of the Warden's tables.
+fn meanings(statement: &Statement) -> impl Iterator<Item = (&str, &'static str)> {
+    let table = match statement.topic {
+        Topic::Asks => Some(&READ_ONLY),
+        Topic::Root => Some(&ACTIONS),
+        Topic::Read | Topic::Write | Topic::Network => None,
+    };
+    statement.items.iter().filter_map(move |item| Some((item.as_str(), table?.row_for(&item.parse().ok()?)?.about)))
 }
 
 fn describe_package<'a>(site: &Site, summary: &mut Summary<'a>, files: &'a Files) -> Context {

@@ -21,12 +21,8 @@ fn every_official_page_has_the_plain_words_and_every_byte_of_the_package() {
         let listing: Listing = serde_json::from_value(entry.clone()).unwrap();
         let page = Page::of(&world, &format!("{}/index.html", listing.name()));
         for statement in words::permissions(&listing) {
-            page.section("permissions").says(&[&format!(
-                "{}{}{}",
-                statement.text,
-                if statement.needs_pin { "PIN" } else { "" },
-                statement.items.concat()
-            )]);
+            let label = page.section("permissions");
+            label.says(&[statement.text]).says(&Vec::from_iter(statement.items.iter().map(String::as_str)));
         }
         let source = page.section("source").text();
         for (path, bytes) in
@@ -50,12 +46,13 @@ fn a_skill_shows_its_chores_parameters_and_needs() {
     let world = varied();
     let page = Page::of(&world, "ship/index.html");
     page.says(&["aromba-verify install ship", "Aromba 0.2.0", "sh or bash", "listens on port 3000", "1 MB of disk"]);
+    page.section("permissions").says(&["whether a service runs systemctl is-active {unit}"]);
     page.section("chores").says(&[
         "deploy red",
         "nightly, once for each folder of {folder} as its owner, for 30m at most",
         "Asks systemctl is-active {unit}",
         "As root /usr/bin/systemctl restart {unit}",
-        "folder path, required The checkout",
+        "folder The checkout path, required",
         "unit string, default web",
         "tidy yellow",
         "after deploy",
