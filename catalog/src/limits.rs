@@ -105,3 +105,23 @@ pub const SITE_STYLED_SKILL: Limit = Limit { what: "a skill that the site styles
 pub const FEED_RELEASES: usize = 100;
 /// What the sitemap protocol allows in one file.
 pub const SITEMAP_PAGES: usize = 50_000;
+
+pub const PROBATION: Duration = Duration::from_hours(7 * 24);
+pub const SNAPSHOT_AGE: Duration = Duration::from_hours(7 * 24);
+pub const SNAPSHOT_FILES: usize = 500_000;
+/// A snapshot leaves this much of its disk free, or a twentieth of a smaller disk.
+pub const FREE_DISK: u64 = 512 * MIB;
+/// For each chore. At least half of either is kept, unless the other is reached first.
+pub const RECEIPTS_BYTES: u64 = 4 * MIB;
+pub const RECEIPTS_AGE: Duration = Duration::from_hours(90 * 24);
+/// For each chore, or each of its folders.
+pub const STATE_BYTES: u64 = 256 * MIB;
+/// How long the state of a folder is kept once the chore no longer runs for it.
+pub const STATE_AGE: Duration = Duration::from_hours(90 * 24);
+/// The text of a notification. ntfy makes an attachment of what is longer than 4096 bytes.
+pub const NOTICE_BYTES: usize = 3500;
+pub const OUTBOX_NOTICES: usize = 1000;
+pub const NOTIFY_TIME: Duration = Duration::from_secs(30);
+/// For a run that a timer starts: its share of the machine's memory, and its tasks with those outside the cage.
+pub const UNIT_MEMORY_PERCENT: u32 = 75;
+pub const UNIT_TASKS: u64 = 2 * CAGE_TASKS;

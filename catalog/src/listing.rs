@@ -39,6 +39,11 @@ impl Listing {
         self.tools.iter().find(|tool| tool.name == name)
     }
 
+    /// "nginx/config".
+    pub fn address(&self, chore: &Chore) -> String {
+        format!("{}/{}", self.name(), chore.name)
+    }
+
     pub fn grant(&self, chore: &Chore) -> Grant {
         Grant::for_chore(&self.manifest.permissions, chore)
     }

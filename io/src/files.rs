@@ -3,7 +3,8 @@
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::DirBuilderExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use aromba_catalog::limits::Limit;
 use aromba_catalog::{Error, Result, text};
@@ -69,6 +70,17 @@ pub fn names_in(folder: &Path) -> Result<Vec<String>> {
     let mut names: Vec<String> = names.collect::<Result<_, _>>().at("list", folder)?;
     names.sort();
     Ok(names)
+}
+
+/// [`names_in`], as paths.
+pub fn paths_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    Ok(names_in(folder)?.into_iter().map(|name| folder.join(name)).collect())
+}
+
+/// Whether a file is there, and was last written longer ago than `age`.
+pub fn is_older_than(path: &Path, age: Duration) -> bool {
+    let modified = path.symlink_metadata().and_then(|found| found.modified());
+    modified.is_ok_and(|modified| modified.elapsed().is_ok_and(|passed| passed > age))
 }
 
 /// Makes a folder, and those above it, with this mode less the umask.

@@ -66,6 +66,26 @@ enum Command {
     /// Remove a skill's code, timers, secrets and grants
     Remove(commands::lifecycle::RemoveArgs),
 
+    /// List chores, turn them on and off, and set their parameters
+    #[command(subcommand, after_help = "Example:\n  aromba-verify chore on nginx/config")]
+    Chore(commands::chore::Command),
+    /// Run a chore in its cage, and print the receipt
+    Run(commands::run::Args),
+    /// Show open alerts, waiting runs, failures, overdue chores and updates
+    #[command(after_help = "Example:\n  aromba-verify status")]
+    Status,
+    /// List the receipts of past runs, or show one
+    Receipts(commands::receipts::Args),
+    /// Take back what a red run changed
+    Undo(commands::undo::Args),
+    /// Test or retry notifications
+    #[command(subcommand, after_help = "Example:\n  aromba-verify notify test")]
+    Notify(commands::notify::Command),
+
+    /// Call a skill's tool, which can change nothing
+    Tool(commands::call::ToolArgs),
+    /// Run a capability's program on a file, with no network
+    Exec(commands::call::ExecArgs),
     /// Print a knowledge skill's text
     Runbook(commands::runbook::Args),
     /// Name the runbooks and tools that an assistant may use
@@ -105,6 +125,14 @@ impl Cli {
             Command::Disable(name) => commands::lifecycle::switch(context, name, false),
             Command::Enable(name) => commands::lifecycle::switch(context, name, true),
             Command::Remove(args) => commands::lifecycle::remove(context, args),
+            Command::Chore(command) => commands::chore::run(context, command),
+            Command::Run(args) => commands::run::run(context, args),
+            Command::Status => commands::status::run(context),
+            Command::Receipts(args) => commands::receipts::run(context, args),
+            Command::Undo(args) => commands::undo::run(context, args),
+            Command::Notify(command) => commands::notify::run(context, command),
+            Command::Tool(args) => commands::call::tool(context, args),
+            Command::Exec(args) => commands::call::exec(context, args),
             Command::Runbook(args) => commands::runbook::run(context, args),
             Command::Card => commands::runbook::card(context),
             Command::Pin(command) => commands::pin::run(context, command),

@@ -34,6 +34,7 @@ pub use job::{Job, Program, SEARCH_PATH, programs_of};
 pub use outcome::{Alert, Call, End, Hidden, Identity, Outcome, Why, layer_names};
 pub use outside::ask_host;
 pub use plan::identity;
+pub use prepare::HOME_IN_STATE;
 pub use target::{Target, targets};
 pub use view::{Place, Sight, View};
 

@@ -15,6 +15,7 @@ use super::calls::Verb;
 pub struct Outcome {
     pub end: End,
     /// The exit status, when the program ended by itself.
+    #[serde(rename = "exit_code")]
     pub status: Option<i32>,
     /// Standard output; for a chore, standard error too, in order.
     pub output: String,
@@ -29,6 +30,7 @@ pub struct Outcome {
     pub requests: Vec<Call>,
     /// Each `host:port` that the program tried to reach, and may not.
     pub refused_hosts: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
     pub identity: Identity,
     pub layers: Vec<String>,
     pub hidden: Vec<Hidden>,

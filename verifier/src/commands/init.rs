@@ -78,6 +78,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let mut report = Report::default();
     if args.pin_file.is_some() || terminal::is_attended() {
         set_up_base(context, &locked, &index, new_pin, args.pin_file.as_deref(), &mut report)?;
+        if args.yes || !report.skills.is_empty() {
+            super::chore::switch::offer_watchers(&locked, args.yes)?;
+        }
     } else if index.find(SYSTEM).is_ok_and(|found| found.is_some()) && !store.is_installed(SYSTEM) {
         terminal::hint("to set the PIN and install `system`, run this again at a terminal or with --pin-file");
     }

@@ -1,18 +1,25 @@
 //! One module for each command, or for a few that belong together.
 
+pub mod call;
+pub mod chore;
 pub mod config;
 pub mod doctor;
 pub mod init;
 pub mod install;
 pub mod lifecycle;
 pub mod list;
+pub mod notify;
 pub mod pin;
+pub mod receipts;
 pub mod refresh;
+pub mod run;
 pub mod runbook;
 pub mod search;
 pub mod secret;
 pub mod show;
+pub mod status;
 pub mod suggest;
+pub mod undo;
 pub mod update;
 pub mod verify;
 

@@ -6,10 +6,11 @@ use aromba_io::terminal;
 use serde_json::json;
 
 use super::Context;
-use crate::install;
+use crate::{hooks, install};
 
 pub fn run(context: &Context) -> Result<Exit> {
     let store = context.store.lock()?;
+    hooks::daily(&store).unwrap_or_else(terminal::warn);
     let (index, changed) = install::refresh(&store, &mut *store.config()?.source())?;
     let skills = text::count(index.skill_count(), "skill");
     terminal::done(

@@ -29,7 +29,7 @@ impl Store {
     /// Makes the folders, durably. Only their owner can enter those with settings and records.
     pub fn create(&self) -> Result<()> {
         let open = [self.skills(), self.prefix.join("var/lib"), self.prefix.join("etc")].map(|folder| (folder, 0o755));
-        let private = [self.etc.clone(), self.records(), self.pending()].map(|folder| (folder, 0o700));
+        let private = [self.etc.clone(), self.records(), self.pending(), self.locks()].map(|folder| (folder, 0o700));
         open.iter().chain(&private).try_for_each(|(folder, mode)| durable::make_folder(folder, *mode))
     }
 
@@ -71,6 +71,10 @@ impl Store {
         self.var.join("pending")
     }
 
+    pub fn locks(&self) -> PathBuf {
+        self.var.join("locks")
+    }
+
     pub fn models(&self, skill: &str) -> PathBuf {
         self.var.join("models").join(skill)
     }
@@ -92,13 +96,17 @@ impl Store {
         self.var.join("receipts").join(skill)
     }
 
+    pub fn alerts(&self, skill: &str) -> PathBuf {
+        self.var.join("alerts").join(skill)
+    }
+
     pub fn snapshots(&self, skill: &str) -> PathBuf {
         self.var.join("snapshots").join(skill)
     }
 
     /// What `remove` takes, besides the record.
-    pub(super) fn taken_by_remove(&self, skill: &str) -> [PathBuf; 4] {
-        [self.skill(skill), self.models(skill), self.secrets(skill), self.settings(skill)]
+    pub(super) fn taken_by_remove(&self, skill: &str) -> [PathBuf; 5] {
+        [self.skill(skill), self.models(skill), self.secrets(skill), self.settings(skill), self.alerts(skill)]
     }
 
     /// What stays until `remove --purge`.

@@ -1,0 +1,57 @@
+//! What a run changed: the difference between the snapshot and the files as the run left them.
+
+use std::io::{self, Read};
+
+use aromba_catalog::{Digest, Result};
+use aromba_io::PathContext;
+use serde::{Deserialize, Serialize};
+
+use super::entry::{Entry, Kind, Name};
+use super::folder::Cursor;
+use super::pack::{self, Pack};
+use super::scan::Tree;
+
+#[derive(Serialize, Deserialize)]
+pub struct Change {
+    pub path: Name,
+    pub before: Option<Entry>,
+    pub after: Option<Entry>,
+}
+
+/// Sorted by path. Only files that were touched are read.
+pub fn between(before: Tree, mut after: Tree, pack: &Pack) -> Result<Vec<Change>> {
+    let mut changes = Vec::new();
+    for (path, old) in before {
+        let new = after.remove(&path);
+        if new.as_ref().is_none_or(|new| !new.is_untouched(&old)) {
+            changes.push(Change { path, before: Some(old), after: new });
+        }
+    }
+    changes.extend(after.into_iter().map(|(path, new)| Change { path, before: None, after: Some(new) }));
+    changes.sort_by(|one, other| one.path.cmp(&other.path));
+
+    let mut cursor = Cursor::default();
+    let mut real = Vec::with_capacity(changes.len());
+    for mut change in changes {
+        if change.is_real(&mut cursor, pack).at("read", change.path.path())? {
+            real.push(change);
+        }
+    }
+    Ok(real)
+}
+
+impl Change {
+    /// Notes the digest of the new file. A file that was written again with the same bytes is no change.
+    fn is_real(&mut self, cursor: &mut Cursor, pack: &Pack) -> io::Result<bool> {
+        let Some(new) = self.after.as_mut().filter(|new| new.kind == Kind::File) else { return Ok(true) };
+        new.digest = digest_at(cursor, &self.path, new)?;
+        match &self.before {
+            Some(old) if old.looks_like(new) => Ok(Some(pack.digest(old)?) != new.digest),
+            _ => Ok(true),
+        }
+    }
+}
+
+pub fn digest_at(cursor: &mut Cursor, path: &Name, entry: &Entry) -> io::Result<Option<Digest>> {
+    cursor.read(path.path())?.map(|file| pack::digest(file.take(entry.size))).transpose()
+}
