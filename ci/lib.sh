@@ -41,3 +41,18 @@ conda_install() {
         touch "$tools/conda/$name/.done"
     done
 }
+
+fail() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+# Runs a command that has no business with the release key, such as a build with its build scripts.
+without_key() {
+    env -u AROMBA_RELEASE_KEY -u AROMBA_KEY_PASSWORD "$@"
+}
+
+# The fingerprint of the catalog that keys/ describes.
+fingerprint() {
+    sha256sum <keys/root/1.json | cut -d' ' -f1
+}

@@ -1,9 +1,12 @@
 //! Other skill formats, assistants, fleets and the release job, with clients that we did not write.
 
+mod checkout;
 mod clients;
 mod export;
 mod import;
 mod import_motoko;
+mod packages;
+mod release;
 mod schema;
 mod suspect;
 mod well_known;
