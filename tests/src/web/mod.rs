@@ -15,6 +15,8 @@ pub use authority::Authority;
 pub use request::Request;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
+const ANY_PORT: &str = "127.0.0.1:0";
+
 type Script = Box<dyn FnMut(&Request, Answer) -> Answer + Send>;
 
 /// It listens until it is dropped. It also plays a proxy that answers in every host's stead: after a CONNECT it speaks
@@ -35,21 +37,26 @@ struct Site {
 impl WebHost {
     /// Serves files with ETags and ranges, and answers every POST with 200.
     pub fn serve(folder: impl Into<PathBuf>) -> Self {
-        Self::start(folder.into(), None, false)
+        Self::start(ANY_PORT, folder.into(), None, false)
     }
 
     pub fn serve_tls(folder: impl Into<PathBuf>, authority: &Authority) -> Self {
-        Self::start(folder.into(), Some(authority), true)
+        Self::serve_tls_at(ANY_PORT, folder, authority)
+    }
+
+    /// For a stand-in that needs a fixed port, in a container's network.
+    pub fn serve_tls_at(address: &str, folder: impl Into<PathBuf>, authority: &Authority) -> Self {
+        Self::start(address, folder.into(), Some(authority), true)
     }
 
     pub fn intercepting_proxy(folder: impl Into<PathBuf>, authority: &Authority) -> Self {
-        Self::start(folder.into(), Some(authority), false)
+        Self::start(ANY_PORT, folder.into(), Some(authority), false)
     }
 
-    fn start(folder: PathBuf, authority: Option<&Authority>, begins_with_tls: bool) -> Self {
+    fn start(address: &str, folder: PathBuf, authority: Option<&Authority>, begins_with_tls: bool) -> Self {
         let (tls, script) = (authority.map(Authority::server), Mutex::<Script>::new(Box::new(|_, usual| usual)));
         let site = Arc::new(Site { folder, tls, begins_with_tls, script, requests: Mutex::default() });
-        let host = Self { listener: TcpListener::bind("127.0.0.1:0").unwrap(), site: site.clone() };
+        let host = Self { listener: TcpListener::bind(address).unwrap(), site: site.clone() };
         let listener = host.listener.try_clone().unwrap();
         thread::spawn(move || {
             for stream in listener.incoming().map_while(Result::ok) {
