@@ -84,7 +84,7 @@ pub struct Cage {
     channel: OwnedFd,
 }
 
-/// Builds the cage and starts its program. After an error the program has not run.
+/// Builds the cage and starts its program. If its last steps fail, the error comes from [`Cage::wait`].
 pub fn start(plan: &Plan) -> Result<Cage, Error> {
     start_with(plan, Layers::of(plan, landlock::abi()))
 }

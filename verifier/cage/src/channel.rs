@@ -1,5 +1,6 @@
 //! The socket between pid 1 and the caller. Pid 1 reports on it, and ends the cage when the caller's side closes.
 
+use std::convert::Infallible;
 use std::io::{IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
@@ -28,7 +29,7 @@ pub fn report_started(channel: BorrowedFd, root: BorrowedFd, listener: Option<Bo
     send(channel, STARTED, 0, [b"", b""], &descriptors[..1 + usize::from(listener.is_some())]);
 }
 
-pub fn report_failure(channel: BorrowedFd, failure: Failure) {
+pub fn report_failure(channel: BorrowedFd, Err(failure): Result<Infallible, Failure>) {
     send(channel, FAILED, failure.errno.raw_os_error(), [failure.step.as_bytes(), failure.path.to_bytes()], &[]);
 }
 
@@ -47,7 +48,7 @@ fn send(channel: BorrowedFd, tag: u8, number: i32, [step, path]: [&[u8]; 2], des
     let _ = net::sendmsg(channel, &parts.map(IoSlice::new), &mut control, SendFlags::NOSIGNAL);
 }
 
-/// The cage's root and its listener, once the program runs.
+/// The cage's root and its listener, once the cage stands.
 pub fn await_start(channel: BorrowedFd) -> Result<(OwnedFd, Option<OwnedFd>), Error> {
     let mut descriptors = receive(channel, STARTED)?.1.into_iter();
     let root = descriptors.next().ok_or(Errno::MFILE).step("receive the cage's root")?;

@@ -1,10 +1,11 @@
 //! Pid 1 of a cage: builds it, starts the program, and sees that nothing outlives either the program or the caller.
 
+use std::convert::Infallible;
 use std::ffi::CStr;
 use std::net::{Ipv4Addr, SocketAddrV4};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{EventfdFlags, PollFd, PollFlags, eventfd, poll};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::{Errno, Result as Sys};
 use rustix::net::{self, AddressFamily, SocketFlags, SocketType};
@@ -40,23 +41,22 @@ impl<'a> Init<'a> {
 
     /// Forks pid 1, which gets the program's two outputs and its side of the channel.
     pub fn spawn(&self, descriptors: [BorrowedFd; 3]) -> Result<Pid, Error> {
-        let namespaces = (libc::CLONE_NEWNS | libc::CLONE_NEWPID | libc::CLONE_NEWIPC | libc::CLONE_NEWUTS)
-            | if self.layers.network_namespace { libc::CLONE_NEWNET } else { 0 }
+        // The program's process makes the other namespaces, unless pid 1 has to listen in one.
+        let namespaces = (libc::CLONE_NEWNS | libc::CLONE_NEWPID)
+            | if self.proxied { libc::CLONE_NEWNET } else { 0 }
             | if self.layers.user_namespace { libc::CLONE_NEWUSER } else { 0 };
         // SAFETY: the child runs only `live`, which neither allocates nor locks, and then exits.
         if let Some(pid) = unsafe { sys::fork_into(namespaces) }.step("create namespaces")? {
             return Ok(pid);
         }
         // SAFETY: the child never returns to the owners of the other descriptors.
-        if let Ok(channel) = unsafe { sys::keep_only(descriptors) }
-            && let Err(failure) = self.live(channel)
-        {
-            channel::report_failure(channel, failure);
+        if let Ok(channel) = unsafe { sys::keep_only(descriptors) } {
+            channel::report_failure(channel, self.live(channel));
         }
         sys::exit()
     }
 
-    fn live(&self, channel: BorrowedFd) -> Result<(), Failure<'_>> {
+    fn live(&self, channel: BorrowedFd) -> Result<Infallible, Failure<'_>> {
         sys::default_signals();
         process::umask(Mode::empty());
         if self.layers.user_namespace {
@@ -64,24 +64,27 @@ impl<'a> Init<'a> {
         }
         // When memory runs out, the cage goes before any service of the host. Some containers forbid saying so.
         let _ = write_setting(c"/proc/self/oom_score_adj", "1000");
-        let listener = self.proxied.then(listen).transpose().step("listen on the cage's loopback")?;
-
         let ruleset = Ruleset::new(self.layers.landlock).step("create a Landlock ruleset")?;
-        let root = mounts::Builder { ruleset: &ruleset, owner: self.program.owner }.build(&self.nodes)?;
+        let children = sys::watch_children().step("watch the cage's processes")?;
+        let built = eventfd(0, EventfdFlags::CLOEXEC).step("make a signal")?;
+
+        // A network namespace takes as long as all the mounts, so the two are made side by side.
+        let program = || channel::report_failure(channel, self.program.start(&ruleset, built.as_fd()));
+        let init = |program| match self.build(&ruleset, built.as_fd(), channel) {
+            Ok(()) => supervise(program, children.as_fd(), channel),
+            Err(failure) => channel::report_failure(channel, Err(failure)),
+        };
+        sys::split(&program, init).step("fork the program")
+    }
+
+    fn build(&self, ruleset: &Ruleset, built: BorrowedFd, channel: BorrowedFd) -> Result<(), Failure<'_>> {
+        let listener = self.proxied.then(listen).transpose().step("listen on the cage's loopback")?;
+        let root = mounts::Builder { ruleset, owner: self.program.owner }.build(&self.nodes)?;
         if self.layers.mounts {
             mounts::enter(root.as_fd())?;
         }
-
-        let children = sys::watch_children().step("watch the cage's processes")?;
-        let program = self.program.start(&ruleset)?;
+        rustix::io::write(built, &1u64.to_ne_bytes()).step("release the program")?;
         channel::report_started(channel, root.as_fd(), listener.as_ref().map(AsFd::as_fd));
-        drop(listener);
-
-        let status = reap_until_end(program, children.as_fd(), channel);
-        end_the_rest();
-        channel::report_ended(channel, status.unwrap_or(libc::SIGKILL));
-        // Whoever lets go of the mounts last waits for the kernel to free them. Let that not be the caller.
-        let _ = rustix::io::read(channel, &mut [0]);
         Ok(())
     }
 
@@ -105,6 +108,14 @@ fn listen() -> Sys<OwnedFd> {
     net::bind(&socket, &SocketAddrV4::new(Ipv4Addr::LOCALHOST, PROXY_PORT))?;
     net::listen(&socket, 128)?;
     Ok(socket)
+}
+
+fn supervise(program: Pid, children: BorrowedFd, channel: BorrowedFd) {
+    let status = reap_until_end(program, children, channel);
+    end_the_rest();
+    channel::report_ended(channel, status.unwrap_or(libc::SIGKILL));
+    // Whoever lets go of the mounts last waits for the kernel to free them. Let that not be the caller.
+    let _ = rustix::io::read(channel, &mut [0]);
 }
 
 /// The program's wait status, or `None` if the caller hangs up first.

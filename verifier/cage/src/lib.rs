@@ -1,7 +1,7 @@
 //! Starts a process confined to a plan.
 //!
-//! [`start`] makes two processes. The first is pid 1 of new namespaces: it builds the file tree, starts the second, and
-//! reaps. The second gives up its privileges and becomes the program. Neither allocates or takes a lock, as the caller
+//! [`start`] makes two processes. The first is pid 1 of new namespaces: it builds the file tree, and reaps. The second
+//! gives up its privileges meanwhile, and becomes the program. Neither allocates or takes a lock, as the caller
 //! may have threads: all that they need is prepared before the fork.
 
 mod cage;

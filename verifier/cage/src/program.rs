@@ -2,23 +2,25 @@
 
 use std::convert::Infallible;
 use std::ffi::{CString, OsStr};
+use std::os::fd::BorrowedFd;
 
 use rustix::fs::{Gid, Mode, OFlags, Uid};
-use rustix::io::Result as Sys;
-use rustix::process::{self, Pid, Resource, Rlimit};
+use rustix::io::{Result as Sys, retry_on_intr};
+use rustix::process::{self, DumpableBehavior, Resource, Rlimit};
 use rustix::thread::{self, CapabilitiesSecureBits as SecureBits, CapabilitySet, CapabilitySets};
 
 use crate::error::{Error, Failure, Step};
 use crate::landlock::Ruleset;
 use crate::layout::c_string;
 use crate::sys::{self, Strings};
-use crate::{Identity, Layers, Plan, seccomp};
+use crate::{Identity, Layers, Network, Plan, seccomp};
 
 const NICENESS: i32 = 10;
 
 pub struct Program {
     pub owner: (Uid, Gid),
     identity: Identity,
+    namespaces: i32,
     task_ceiling: Option<u64>,
     filter: Option<Vec<libc::sock_filter>>,
     working_folder: CString,
@@ -37,6 +39,8 @@ impl Program {
         Ok(Self {
             owner: (Uid::from_raw(uid), Gid::from_raw(gid)),
             identity: plan.identity,
+            namespaces: (libc::CLONE_NEWIPC | libc::CLONE_NEWUTS)
+                | if plan.network == Network::None { libc::CLONE_NEWNET } else { 0 },
             task_ceiling: is_counted_alone.then_some(plan.limits.tasks.saturating_mul(4)),
             filter: layers.seccomp.then(|| seccomp::filter(!may_set_id)),
             working_folder: c_string(&plan.working_folder)?,
@@ -45,31 +49,28 @@ impl Program {
         })
     }
 
-    pub fn start(&self, ruleset: &Ruleset) -> Result<Pid, Failure<'_>> {
-        let mut failure = None;
-        let pid = sys::vfork(&mut || failure = self.become_program(ruleset).err()).step("fork the program")?;
-        failure.map_or(Ok(pid), Err)
-    }
-
-    fn become_program(&self, ruleset: &Ruleset) -> Result<Infallible, Failure<'_>> {
+    /// `built` becomes readable when pid 1 has moved both processes into the cage's root.
+    pub fn start(&self, ruleset: &Ruleset, built: BorrowedFd) -> Result<Infallible, Failure<'_>> {
+        sys::unshare(self.namespaces).step("create namespaces")?;
         process::setsid().step("leave the caller's session")?;
-        self.own_standard_streams().step("set up the program's input and output")?;
-        self.lower_limits().step("lower the program's limits")?;
+        self.own_outputs().step("hand the program its pipes")?;
         self.assume_identity().step("give up privileges")?;
-        process::chdir(&*self.working_folder).step_on("enter", &self.working_folder)?;
+        thread::set_no_new_privs(true).step("forbid new privileges")?;
+        self.filter.as_deref().map_or(Ok(()), sys::install_filter).step("install the seccomp filter")?;
+        self.lower_limits().step("lower the program's limits")?;
         process::umask(Mode::WGRP | Mode::WOTH);
         sys::block_only(&[]);
 
-        thread::set_no_new_privs(true).step("forbid new privileges")?;
+        retry_on_intr(|| rustix::io::read(built, &mut [0; 8])).step("wait for the cage's mounts")?;
+        let nothing = rustix::fs::open(c"/dev/null", OFlags::RDONLY | OFlags::CLOEXEC, Mode::empty());
+        nothing.and_then(rustix::stdio::dup2_stdin).step("close the program's input")?;
+        process::chdir(&*self.working_folder).step_on("enter", &self.working_folder)?;
         ruleset.enforce().step("enforce Landlock")?;
-        self.filter.as_deref().map_or(Ok(()), sys::install_filter).step("install the seccomp filter")?;
         Err(sys::execute(&self.command, &self.environment)).step_on("execute", self.command.first())
     }
 
     /// `>/dev/stderr` opens the pipe anew, which takes the right to write to it.
-    fn own_standard_streams(&self) -> Sys<()> {
-        let nothing = rustix::fs::open(c"/dev/null", OFlags::RDONLY | OFlags::CLOEXEC, Mode::empty())?;
-        rustix::stdio::dup2_stdin(nothing)?;
+    fn own_outputs(&self) -> Sys<()> {
         [rustix::stdio::stdout(), rustix::stdio::stderr()]
             .into_iter()
             .try_for_each(|pipe| rustix::fs::fchown(pipe, Some(self.owner.0), Some(self.owner.1)))
@@ -102,6 +103,8 @@ impl Program {
             thread::set_thread_groups(&[])?;
             thread::set_thread_res_gid(gid, gid, gid)?;
             thread::set_thread_res_uid(uid, uid, uid)?;
+            // Until it executes, this process shares the memory of pid 1, which is root.
+            process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
         }
         thread::set_capabilities(None, CapabilitySets { effective: kept, permitted: kept, inheritable: kept })?;
         kept.iter().try_for_each(|capability| thread::configure_capability_in_ambient_set(capability, true))

@@ -1,5 +1,6 @@
 //! The system calls that rustix does not offer.
 
+use std::convert::Infallible;
 use std::ffi::{CStr, CString, c_char, c_int, c_long, c_void};
 use std::mem::{MaybeUninit, zeroed};
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
@@ -29,22 +30,30 @@ pub unsafe fn fork_into(namespaces: c_int) -> Result<Option<Pid>> {
     Ok(Pid::from_raw(pid as i32))
 }
 
-/// Runs `child` in a new process that borrows this one's memory, and returns once it has executed a program or ended.
-pub fn vfork(mut child: &mut dyn FnMut()) -> Result<Pid> {
+/// Runs `child` in a new process that shares this one's memory, and `parent` beside it. Then exits, so that nothing the
+/// child borrows is ever freed. Returns only if there can be no child.
+pub fn split(mut child: &(dyn Fn() + Sync), parent: impl Fn(Pid)) -> Result<Infallible> {
     #[repr(align(16))]
     struct Stack(#[expect(dead_code)] [u8; 32 << 10]);
 
     extern "C" fn enter(child: *mut c_void) -> c_int {
-        // SAFETY: this is the pointer given to clone below, whose frame is suspended meanwhile.
-        (unsafe { &mut *child.cast::<&mut dyn FnMut()>() })();
+        // SAFETY: this is the pointer given to clone below, whose frame lasts as long as the process.
+        (unsafe { *child.cast::<&dyn Fn()>() })();
         127
     }
 
     let mut stack = MaybeUninit::<Stack>::uninit();
-    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
-    // SAFETY: the stack and the closure outlive the child's use of them, as CLONE_VFORK suspends this process.
+    let flags = libc::CLONE_VM | libc::SIGCHLD;
+    // SAFETY: the stack and the closure outlive the child's use of them, as this frame is never left. The only
+    // thread-local that the two share is errno.
     let pid = checked(unsafe { libc::clone(enter, stack.as_mut_ptr().add(1).cast(), flags, (&raw mut child).cast()) })?;
-    Pid::from_raw(pid as i32).ok_or(Errno::CHILD)
+    Pid::from_raw(pid as i32).into_iter().for_each(parent);
+    exit()
+}
+
+pub fn unshare(namespaces: c_int) -> Result<()> {
+    // SAFETY: callers name only namespaces, which leaves memory and descriptors as they are.
+    checked(unsafe { libc::unshare(namespaces) }).map(drop)
 }
 
 /// A list of strings in the form that `execve` takes.
@@ -52,6 +61,9 @@ pub struct Strings {
     strings: Vec<CString>,
     pointers: Vec<*const c_char>,
 }
+
+// SAFETY: the pointers lead only into the strings, and nothing changes either.
+unsafe impl Sync for Strings {}
 
 impl Strings {
     pub fn new(strings: Vec<CString>) -> Self {

@@ -146,7 +146,6 @@ impl View {
             && self.fences.forbids_writing(&target.folder, grant.may_change_projects).is_none();
         let is_declared = enclosing(&self.write, &target.folder).or(enclosing(&self.read, &target.folder)).is_some();
         self.write.clear();
-        // Shown by itself even inside a read path, which its owner might not be able to pass through.
         if is_declared {
             if is_writable { &mut self.write } else { &mut self.read }.insert(target.folder.clone(), Place::Folder);
         }
