@@ -30,7 +30,7 @@ impl dyn Source + '_ {
             return Err(Error::new("bad-catalog-path", message, "tell the catalog's maintainer"));
         }
         match self.fetch(path, limit, etag)? {
-            Fetched::Body { bytes, .. } if bytes.trim_ascii_start().starts_with(b"<") => Err(html_page(path)),
+            Fetched::Body { bytes, .. } if is_markup(&bytes) => Err(html_page(path)),
             fetched => Ok(fetched),
         }
     }
@@ -45,6 +45,10 @@ impl dyn Source + '_ {
     pub fn required(&mut self, path: &str, limit: Limit) -> Result<Vec<u8>> {
         self.optional(path, limit)?.ok_or_else(|| missing(path))
     }
+}
+
+fn is_markup(bytes: &[u8]) -> bool {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start().starts_with(b"<")
 }
 
 pub(super) fn missing(path: &str) -> Error {

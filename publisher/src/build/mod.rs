@@ -75,6 +75,8 @@ pub struct Built {
 }
 
 pub fn run(args: &Args, json: bool) -> Result<Exit> {
+    // This thread works too, rather than wait for the others. An error means that there is a pool already.
+    let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     let chain = Chain::read(&args.keys)?;
     args.sign_with.iter().try_for_each(|key| keys::require_outside(key, &args.out))?;
     keys::require_outside(&args.skills, &args.out)

@@ -35,10 +35,15 @@ fn main() -> ExitCode {
 }
 
 fn fetch(ca_file: Option<&Path>) -> Result<()> {
-    // Read first, as it may be for root's eyes only.
-    let extra_cas = ca_file.map(|path| files::read(path, limits::CA_FILE)).transpose()?;
+    // Either file may be for root's eyes only.
+    let mut extra_cas = ca_file.map(|path| files::read(path, limits::CA_FILE)).transpose()?;
+    let system_cas = env::var_os("SSL_CERT_FILE").and_then(|path| Some((File::open(&path).ok()?, path)));
     privileges::drop_all()?;
     end_with_parent();
+    if let Some((file, path)) = system_cas.filter(|(_, path)| File::open(path).is_err()) {
+        let pem = files::read_open(file, path.as_ref(), limits::CA_FILE)?;
+        extra_cas = Some([extra_cas.unwrap_or_default(), pem].join(&b'\n'));
+    }
     let mut client = Client::new(extra_cas.as_deref())?;
     for line in io::stdin().lock().lines() {
         let ending = match serde_json::from_str(&line.at("read", "a request")?).at("read", "a request")? {
