@@ -49,3 +49,12 @@ fn an_install_from_one_index_goes_through_while_the_next_appears() {
     host.on("index.json", move |_, _| aromba_tests::Answer::new(200, held.clone()));
     world.verify(&["install", "alpha", "--yes"]).ok().says("Installed alpha 1.0.0");
 }
+
+#[test]
+fn an_update_that_drops_a_file_leaves_the_package_no_more_and_no_less() {
+    let world = World::installed(&[Draft::simple("alpha").file("lib/dropped.sh", "old=1\n")]);
+    world.release(&[Draft::simple("alpha").version("1.0.1")]);
+    world.verify(&["update", "--yes"]).ok();
+    assert_eq!(tree(&world.path("prefix/opt/aromba/skills/alpha")), tree(&world.path("skills/alpha")));
+    assert!(!world.path("prefix/opt/aromba/skills/alpha/lib").exists());
+}
