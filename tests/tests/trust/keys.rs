@@ -100,7 +100,8 @@ fn a_newer_index_that_lists_an_older_version_downgrades_nothing() {
     let mut forger = Forger::new(&world);
     *forger.entry("alpha") = older;
     forger.publish();
-    assert_eq!(world.verify(&["update", "--yes", "--json"]).ok().json()["skills"][0]["version"], "2.0.0");
+    let updated = world.verify(&["update", "--yes", "--json"]).ok().says("update alpha@1.0.0");
+    assert_eq!(updated.json()["skills"][0]["version"], "2.0.0");
 }
 
 #[test]

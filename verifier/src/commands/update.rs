@@ -67,6 +67,12 @@ fn propose(installer: &mut Installer, wanted: &Wanted, report: &mut Report) -> R
     let record = installer.store.installed(&wanted.name)?;
     let release = installer.resolve(wanted)?;
     if !installer.is_news(&release, &record, wanted.version.is_some())? {
+        // The maintainer has stepped back, or a stolen key signed what is installed.
+        let (installed, offered) = (&record.listing, &release.listing.manifest.version);
+        if offered < record.version() {
+            terminal::warn(format_args!("{installed} is installed, but the catalog now offers {offered}"));
+            terminal::hint(format_args!("to go back to it, run `aromba-verify update {}@{offered}`", record.name()));
+        }
         report.unchanged(&record);
         // An update that was killed after its commit has not set its timers yet.
         return hooks::skill_changed(installer.store, record.name()).map(|()| None);
