@@ -78,6 +78,7 @@ pub const TOOL_TIME: Duration = Duration::from_secs(30);
 pub const TOOL_ARGUMENTS: usize = 8;
 pub const TOOL_ARGUMENT: Limit = Limit { what: "a tool's argument", bytes: 64 * KIB };
 pub const TOOL_OUTPUT: usize = 16_000;
+pub const MCP_SEARCH_RESULTS: usize = 50;
 
 pub const DEFAULT_CHORE_TIME: Duration = Duration::from_secs(5 * 60);
 pub const LONGEST_CHORE_TIME: Duration = Duration::from_secs(24 * 60 * 60);

@@ -91,6 +91,9 @@ enum Command {
     /// Name the runbooks and tools that an assistant may use
     #[command(after_help = "Example:\n  aromba-verify card --json")]
     Card,
+    /// Serve tools and runbooks to an assistant, over the Model Context Protocol on stdio
+    #[command(after_help = "Example:\n  claude mcp add aromba -- aromba-verify mcp")]
+    Mcp,
 
     /// Set the PIN
     #[command(subcommand, after_help = "Example:\n  aromba-verify pin set")]
@@ -135,6 +138,7 @@ impl Cli {
             Command::Exec(args) => commands::call::exec(context, args),
             Command::Runbook(args) => commands::runbook::run(context, args),
             Command::Card => commands::runbook::card(context),
+            Command::Mcp => crate::mcp::run(context),
             Command::Pin(command) => commands::pin::run(context, command),
             Command::Secret(command) => commands::secret::run(context, command),
             Command::Doctor => commands::doctor::run(context),

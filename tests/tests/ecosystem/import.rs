@@ -65,6 +65,7 @@ fn a_bom_crlf_and_stray_blank_lines_make_no_difference() {
     for saved in [
         format!("\u{feff}{clean}"),
         clean.replace('\n', "\r\n"),
+        clean.replace('\n', "\r"),
         format!("\n\n{clean}\n\n"),
         clean.replace("---", "--- "),
     ] {

@@ -26,8 +26,12 @@ pub struct RunbookPage {
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let pages = read(&context.store, &args.runbook)?;
     context.answer(&json!({ "runbook": args.runbook, "pages": pages }), |page| {
-        page.block(0, &pages.iter().map(|one| one.text.trim_end()).collect::<Vec<_>>().join("\n\n"));
+        page.block(0, &joined(&pages));
     })
+}
+
+pub fn joined(pages: &[RunbookPage]) -> String {
+    pages.iter().map(|one| one.text.trim_end()).collect::<Vec<_>>().join("\n\n")
 }
 
 /// The pages of `NAME` or `NAME/PAGE`, checked against the record.

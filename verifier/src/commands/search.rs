@@ -18,23 +18,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let index = stored_index(context)?;
-    let words: Vec<String> =
-        args.words.iter().flat_map(|words| words.split_whitespace()).map(str::to_lowercase).collect();
-    // Most entries are ruled out unparsed. JSON may escape what is not a plain letter or digit, so only those sift.
-    let plain: Vec<&String> =
-        words.iter().filter(|word| word.bytes().all(|byte| byte.is_ascii_alphanumeric())).collect();
-    let sieve = |raw: &str| plain.is_empty() || has_all(&raw.to_ascii_lowercase(), &plain);
-    let mut found: Vec<Release> = Vec::new();
-    for release in index.releases_where(sieve) {
-        match release {
-            Ok(release) if words.is_empty() || has_all(&searched_text(&release.listing), &words) => found.push(release),
-            Ok(_) => {}
-            Err(error) => terminal::warn(error),
-        }
-    }
-    found.sort_by_key(|release| {
-        (!words.iter().any(|word| word == release.listing.name()), !has_all(release.listing.name(), &words))
-    });
+    let found = find(&index, &args.words);
     if found.is_empty() {
         terminal::say("No skill matches.");
     }
@@ -69,6 +53,27 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     context.answer(&json!({ "skills": skills }), |page| {
         page.table(0, &found.iter().map(row).collect::<Vec<_>>());
     })
+}
+
+/// The skills that have all these words, the best first.
+pub fn find(index: &VerifiedIndex, words: &[String]) -> Vec<Release> {
+    let words: Vec<String> = words.iter().flat_map(|words| words.split_whitespace()).map(str::to_lowercase).collect();
+    // Most entries are ruled out unparsed. JSON may escape what is not a plain letter or digit, so only those sift.
+    let plain: Vec<&String> =
+        words.iter().filter(|word| word.bytes().all(|byte| byte.is_ascii_alphanumeric())).collect();
+    let sieve = |raw: &str| plain.is_empty() || has_all(&raw.to_ascii_lowercase(), &plain);
+    let mut found: Vec<Release> = Vec::new();
+    for release in index.releases_where(sieve) {
+        match release {
+            Ok(release) if words.is_empty() || has_all(&searched_text(&release.listing), &words) => found.push(release),
+            Ok(_) => {}
+            Err(error) => terminal::warn(error),
+        }
+    }
+    found.sort_by_key(|release| {
+        (!words.iter().any(|word| word == release.listing.name()), !has_all(release.listing.name(), &words))
+    });
+    found
 }
 
 /// The index of the last refresh, with a warning if it has run out.

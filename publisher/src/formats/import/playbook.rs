@@ -15,7 +15,7 @@ use crate::formats::notes::Notes;
 const HINTS: [&str; 3] = ["allowed-tools", "requires_toolsets", "metadata.hermes.requires_toolsets"];
 
 pub fn convert(found: &Found, notes: &mut Notes) -> Result<Draft> {
-    let page = files::read_text(&found.file, limits::UNPACKED)?;
+    let page = files::read_text(&found.file, limits::UNPACKED)?.replace('\r', "\n");
     let (mut front, body) = Frontmatter::split(&page, notes)?;
     if body.trim().is_empty() {
         return Err(Error::new("empty-skill", "it has no instructions", "write them below the frontmatter"));
