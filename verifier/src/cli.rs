@@ -108,6 +108,8 @@ enum Command {
     /// Check which layers of the cage work on this host
     #[command(after_help = "Example:\n  aromba-verify doctor")]
     Doctor,
+    /// Show what a chore may do on this host, or why a path is hidden from it
+    Explain(commands::explain::Args),
 }
 
 impl Cli {
@@ -141,6 +143,7 @@ impl Cli {
             Command::Mcp => crate::mcp::run(context),
             Command::Pin(command) => commands::pin::run(context, command),
             Command::Secret(command) => commands::secret::run(context, command),
+            Command::Explain(args) => commands::explain::run(context, args),
             Command::Doctor => commands::doctor::run(context),
             Command::Config(args) => commands::config::run(context, args),
             Command::Generate(generate) => generate.run::<Self>(),

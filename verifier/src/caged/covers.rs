@@ -14,7 +14,8 @@ const MOST_ENTRIES_REBUILT: usize = 1000;
 
 /// In the order in which they override each other.
 pub fn entries(view: &View) -> Vec<Entry<'static>> {
-    let links = view.links.iter().map(|link| Entry::new(&link.at, What::Link(link.target.clone())));
+    let links = view.admitted.links.iter().chain(view.target.iter().flat_map(|target| &target.links));
+    let links = links.map(|link| Entry::new(&link.at, What::Link(link.target.clone())));
     let places = [(&view.read, Access::Read), (&view.write, Access::Write)].into_iter().flat_map(|(places, access)| {
         places.iter().map(move |(path, &place)| Entry::host(path, place != Place::File, access))
     });

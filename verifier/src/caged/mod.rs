@@ -4,6 +4,7 @@
 //! answers the program's asks and requests from outside, and returns an [`Outcome`] for the receipt.
 
 mod accounts;
+mod admitted;
 mod calls;
 mod covers;
 mod declared;
@@ -28,15 +29,16 @@ use aromba_catalog::redact::redact;
 use aromba_catalog::{Error, Result};
 use aromba_io::PathContext;
 
+pub use admitted::Place;
 pub use declared::expand;
 pub use fences::hard_links_are_protected;
 pub use job::{Job, Program, SEARCH_PATH, programs_of};
 pub use outcome::{Alert, Call, End, Hidden, Identity, Outcome, Why, layer_names};
 pub use outside::ask_host;
-pub use plan::identity;
+pub use plan::{identity, network};
 pub use prepare::HOME_IN_STATE;
 pub use target::{Target, targets};
-pub use view::{Place, Sight, View};
+pub use view::{Sight, View};
 
 use crate::worker::HostProxy;
 use calls::{Inbox, Spoken};

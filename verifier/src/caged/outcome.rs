@@ -84,7 +84,7 @@ pub struct Hidden {
 }
 
 /// Why a path that a grant covers is out of reach all the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Why {
     Fenced,

@@ -152,7 +152,7 @@ impl<'a> Draft<'a> {
     }
 
     fn add_environment(&mut self, job: &Job) {
-        let lent = job.view.toolchains.iter().map(|toolchain| job::programs_of(toolchain).into_os_string());
+        let lent = job.view.admitted.toolchains.iter().map(|toolchain| job::programs_of(toolchain).into_os_string());
         let search_path: Vec<OsString> =
             [COMMANDS.into()].into_iter().chain(lent).chain([SEARCH_PATH.into()]).collect();
         self.set("PATH", search_path.join(OsStr::new(":")));

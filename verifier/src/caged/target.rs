@@ -22,7 +22,7 @@ pub struct Target {
     pub(super) links: Vec<Link>,
 }
 
-/// Each folder once, in order. `view` is the chore's, resolved with no target.
+/// Each folder once, in order. `view` is the chore's.
 ///
 /// What a pattern matches and cannot be used is passed over. A folder that the owner named must be usable.
 pub fn targets(each: &Each, params: &Values, view: &View) -> Result<Vec<Target>> {

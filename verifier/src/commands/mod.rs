@@ -4,6 +4,7 @@ pub mod call;
 pub mod chore;
 pub mod config;
 pub mod doctor;
+pub mod explain;
 pub mod init;
 pub mod install;
 pub mod lifecycle;

@@ -28,7 +28,7 @@ pub fn tool(store: &Store, address: &Address, arguments: &serde_json::Value) -> 
     caged::run(Job {
         program: Program::Tool { script: &tool.script() },
         files: &skill.files,
-        view: &View::resolve(&grant, None, &own_folders, &store.config()?.toolchains)?,
+        view: &View::resolve(&grant, &own_folders, &store.config()?.toolchains)?,
         grant: &grant,
         params: &Values::new(),
         environment,
@@ -54,7 +54,7 @@ pub fn capability(store: &Store, name: &str, input: &Path, timeout: Duration) ->
         program: Program::Capability { binary, model, input, args: &capability.args },
         files: &Files::new(),
         grant: &Grant::default(),
-        view: &View::resolve(&Grant::default(), None, &store.own_folders().map(PathBuf::from), &[])?,
+        view: &View::resolve(&Grant::default(), &store.own_folders().map(PathBuf::from), &[])?,
         params: &Values::new(),
         environment: Vec::new(),
         secrets: &BTreeMap::new(),

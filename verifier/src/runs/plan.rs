@@ -58,8 +58,7 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(run: &Run, inputs: &'a Inputs) -> Result<Self> {
         let own_folders = run.store.own_folders().map(PathBuf::from);
-        let resolve = |target| View::resolve(&inputs.grant, target, &own_folders, &inputs.toolchains);
-        let whole = resolve(None)?;
+        let whole = View::resolve(&inputs.grant, &own_folders, &inputs.toolchains)?;
         for (name, paths) in &run.settings.choices.params {
             if run.chore.params.get(name).is_some_and(|param| param.kind == ParamKind::Path) {
                 paths.iter().try_for_each(|path| require_in_sight(Path::new(path), &whole))?;
@@ -67,7 +66,7 @@ impl<'a> Plan<'a> {
         }
         let Some(each) = &run.chore.each else { return Ok(Self { inputs, views: vec![whole] }) };
         let targets = caged::targets(each, &inputs.params, &whole)?;
-        Ok(Self { inputs, views: targets.iter().map(|target| resolve(Some(target))).collect::<Result<_>>()? })
+        Ok(Self { inputs, views: targets.into_iter().map(|target| whole.narrowed_to(target)).collect() })
     }
 
     pub fn written(&self) -> Vec<PathBuf> {
