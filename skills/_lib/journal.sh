@@ -4,7 +4,7 @@
 # must_read_journal WHAT WORDS…: as must_ask. journalctl succeeds where no journal is kept, and that is no clean bill.
 must_read_journal() {
     must_ask "$@"
-    case $answer in
-    "No journal files were found"*) blind "$1" "this server keeps no journal. Check \`systemctl status systemd-journald\`." ;;
-    esac
+    if is_among "No journal files were found." "$answer"; then
+        blind "$1" "this server keeps no journal. Check \`systemctl status systemd-journald\`."
+    fi
 }

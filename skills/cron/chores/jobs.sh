@@ -5,7 +5,7 @@
 # schedule = "hourly"
 # asks = [
 #     "ps -C cron -o ppid=,args=",
-#     "journalctl --system --no-pager -r -o short-unix --no-hostname --since=-24h -n 2000 SYSLOG_FACILITY=9",
+#     "journalctl --system --no-pager -r -o short-unix --no-hostname --since=-24h -n 20000 SYSLOG_FACILITY=9",
 # ]
 #
 # [params]
@@ -82,7 +82,7 @@ check_named_job() {
     fi
 }
 
-must_read_journal "cron's log" journalctl --system --no-pager -r -o short-unix --no-hostname --since=-24h -n 2000 SYSLOG_FACILITY=9
+must_read_journal "cron's log" journalctl --system --no-pager -r -o short-unix --no-hostname --since=-24h -n 20000 SYSLOG_FACILITY=9
 time=$(now)
 log=$(events)
 

@@ -34,7 +34,7 @@ ended_today() {
 
 judge() {
     read -r code was_killed ended restarts policy <<END
-$(lines "$answer" | tail -n 1)
+$(lines "$answer" | head -n 1)
 END
     before=$(lines "$last_counts" | awk -v name="$name" '$1 == name { print $2 }')
     counts="$counts$name $restarts

@@ -5,7 +5,7 @@
 # schedule = "hourly"
 # paths_read = []
 # paths_write = []
-# asks = ["journalctl --system --no-pager -r -o cat --since=-1h -n 2000 -t sshd -t sshd-session"]
+# asks = ["journalctl --system --no-pager -r -o cat --since=-1h -n 20000 -t sshd -t sshd-session"]
 #
 # [params]
 # failures = { type = "integer", default = 50, about = "Wrong passwords in an hour that are too many" }
@@ -13,13 +13,13 @@
 . "$AROMBA_SKILL/lib/common.sh"
 . "$AROMBA_SKILL/lib/journal.sh"
 
-must_read_journal "the logins" journalctl --system --no-pager -r -o cat --since=-1h -n 2000 -t sshd -t sshd-session
+must_read_journal "the logins" journalctl --system --no-pager -r -o cat --since=-1h -n 20000 -t sshd -t sshd-session
 
 # The address is counted from the line's end, as the client chooses the user's name and may put "from" in it.
 wrong=$(lines "$answer" | awk '/^Failed (password|keyboard-interactive)/ { print $(NF - 3) }' | sort | uniq -c | sort -rn)
 total=$(lines "$wrong" | awk '{ total += $1 } END { print total + 0 }')
 unknown=$(lines "$answer" | grep -c '^Invalid user ')
-[ "$(lines "$answer" | wc -l)" -lt 2000 ] || span="sshd's last 2,000 log lines"
+[ "$(lines "$answer" | wc -l)" -lt 20000 ] || span="sshd's last 20,000 log lines"
 
 reading="ssh saw $(counted "$total" "wrong password") and $(counted "$unknown" "unknown user") in ${span:-the last hour}."
 if [ "$total" -ge "$P_FAILURES" ]; then
