@@ -18,6 +18,8 @@ count_statuses() {
     awk '
         !NF || /http\.log\.error/ { next }
         { seen++ }
+        # What Caddy logs when no handler wrote an answer, which sends an empty 200.
+        /[{, ]"status": ?0[,}]/ { requests++; next }
         match($0, /[{, ]"status": ?"?[1-5][0-9][0-9]/) || match($0, /" [1-5][0-9][0-9]/) {
             requests++
             errors += substr($0, RSTART + RLENGTH - 3, 1) == "5"

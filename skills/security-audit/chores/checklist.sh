@@ -26,8 +26,8 @@ pass() {
     lines "$check: $1"
 }
 
-# fail GAP FIX
-fail() {
+# gap WHAT FIX
+gap() {
     alert --key "$check" "$1 $2."
     return 0
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2154 # the chore sets $sshd and $ssh_ports
-# The checks. Each ends in one call of the chore's `pass`, `fail` or `unknown`.
+# The checks. Each ends in one call of the chore's `pass`, `gap` or `unknown`.
 
 sshd_setting() {
     lines "$sshd" | awk -v name="$1" '$1 == name { print $2 }'
@@ -42,7 +42,7 @@ check_firewall() {
         if lines "$rules" | drops_by_default; then pass "nftables drops what it does not know." && return; fi
     fi
     allowed=$(for port in $ssh_ports 80 443; do printf 'ufw allow %s/tcp && ' "$port"; done)
-    fail "No firewall drops unknown traffic." "Run \`apt-get install ufw && ${allowed}ufw default deny incoming && ufw enable\`"
+    gap "No firewall drops unknown traffic." "Run \`apt-get install ufw && ${allowed}ufw default deny incoming && ufw enable\`"
 }
 
 # Succeeds if sshd's settings are at hand; else it has given the verdict.
@@ -60,7 +60,7 @@ have_sshd() {
 check_ssh_passwords() {
     have_sshd || return
     if takes_passwords; then
-        fail "ssh takes passwords, which can be guessed." "$(sshd_fix 'PasswordAuthentication no\nKbdInteractiveAuthentication no\n')"
+        gap "ssh takes passwords, which can be guessed." "$(sshd_fix 'PasswordAuthentication no\nKbdInteractiveAuthentication no\n')"
     else
         pass "ssh takes no passwords."
     fi
@@ -69,7 +69,7 @@ check_ssh_passwords() {
 check_root_password() {
     have_sshd || return
     if takes_passwords && [ "$(sshd_setting permitrootlogin)" = yes ]; then
-        fail "root can log in over ssh with a password." "$(sshd_fix 'PermitRootLogin prohibit-password\n')"
+        gap "root can log in over ssh with a password." "$(sshd_fix 'PermitRootLogin prohibit-password\n')"
     else
         pass "root cannot log in with a password."
     fi
@@ -83,7 +83,7 @@ check_auto_updates() {
         ! is_among 'APT::Periodic::Enable "0";' "$periodic"; then
         pass "Security updates install themselves."
     else
-        fail "Security updates do not install themselves." "Run \`apt-get install unattended-upgrades && dpkg-reconfigure unattended-upgrades && systemctl enable --now apt-daily.timer apt-daily-upgrade.timer\`"
+        gap "Security updates do not install themselves." "Run \`apt-get install unattended-upgrades && dpkg-reconfigure unattended-upgrades && systemctl enable --now apt-daily.timer apt-daily-upgrade.timer\`"
     fi
 }
 
@@ -92,7 +92,7 @@ check_swap() {
     if [ "$swap_total" -gt 0 ]; then
         pass "There is $(size "$swap_total") of swap."
     else
-        fail "There is no swap, so the kernel kills a process as soon as the $(size "$memory_total") of memory is full." "Run \`fallocate -l 1G /swapfile && chmod 600 /swapfile && mkswap /swapfile && swapon /swapfile && echo '/swapfile none swap sw 0 0' >>/etc/fstab\`"
+        gap "There is no swap, so the kernel kills a process as soon as the $(size "$memory_total") of memory is full." "Run \`fallocate -l 1G /swapfile && chmod 600 /swapfile && mkswap /swapfile && swapon /swapfile && echo '/swapfile none swap sw 0 0' >>/etc/fstab\`"
     fi
 }
 
@@ -101,7 +101,7 @@ check_log_rotation() {
     if lines "$timers" | grep -q '^logrotate\.timer '; then
         pass "logrotate runs daily."
     else
-        fail "Nothing rotates the logs." "Run \`apt-get install logrotate && systemctl enable --now logrotate.timer\`"
+        gap "Nothing rotates the logs." "Run \`apt-get install logrotate && systemctl enable --now logrotate.timer\`"
     fi
 }
 
@@ -112,6 +112,6 @@ check_open_ports() {
     if [ -z "$ports" ]; then
         pass "Only ssh, the web and the ports you named listen on every address."
     else
-        fail "Listening on every address, besides ssh and the web: $(counted "$(line_count "$ports")" port), $(lines "$ports" | listed)." "Find each with \`ss -ltnp\` and bind it to 127.0.0.1, or accept it with \`aromba-verify chore set security-audit/checklist ports=$(lines "$ports" | head -n 1)\`"
+        gap "Listening on every address, besides ssh and the web: $(counted "$(line_count "$ports")" port), $(lines "$ports" | listed)." "Find each with \`ss -ltnp\` and bind it to 127.0.0.1, or accept it with \`aromba-verify chore set security-audit/checklist ports=$(lines "$ports" | head -n 1)\`"
     fi
 }

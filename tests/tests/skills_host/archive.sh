@@ -1,11 +1,11 @@
 # shellcheck shell=sh
 # A package archive in /srv/archive, for the container's real apt.
 
-# package SUITE NAME VERSION [CONTROL LINE]: with one configuration file, which holds the version.
+# package SUITE NAME VERSION: with one configuration file, which holds the version.
 package() {
     tree=$(mktemp -d)
     mkdir -p "$tree/DEBIAN" "$tree/etc" "/srv/archive/$1"
-    printf 'Package: %s\nVersion: %s\nArchitecture: all\nMaintainer: none\nDescription: none\n%s\n' "$2" "$3" "${4:-}" >"$tree/DEBIAN/control"
+    printf 'Package: %s\nVersion: %s\nArchitecture: all\nMaintainer: none\nDescription: none\n' "$2" "$3" >"$tree/DEBIAN/control"
     echo "$3" >"$tree/etc/$2.conf"
     echo "/etc/$2.conf" >"$tree/DEBIAN/conffiles"
     dpkg-deb --build "$tree" "/srv/archive/$1"
@@ -15,7 +15,7 @@ package() {
 repack() {
     tree=$(mktemp -d)
     mkdir -p "$tree/DEBIAN" "/srv/archive/$1"
-    dpkg -L "$2" | tar -c --no-recursion --ignore-failed-read -T - 2>/dev/null | tar -xC "$tree"
+    dpkg -L "$2" | grep -vx /lib | tar -c --no-recursion --ignore-failed-read -T - 2>/dev/null | tar -xC "$tree"
     dpkg -s "$2" | sed '/^Status:/d; /^Conffiles:/d; /^ \//d' >"$tree/DEBIAN/control"
     for part in conffiles postinst postrm prerm; do cp "/var/lib/dpkg/info/$2.$part" "$tree/DEBIAN/$part"; done
     dpkg-deb -Znone --build "$tree" "/srv/archive/$1"

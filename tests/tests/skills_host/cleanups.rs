@@ -66,10 +66,9 @@ fn apts_cache_is_emptied_unless_apt_is_at_work() {
 fn the_journal_loses_its_oldest_archives_and_stays_readable() {
     let server = server!("system");
     server
-        .sh("for age in 40 20; do
-                logger archived-$age; journalctl --sync; journalctl --rotate
-                touch -d \"$age days ago\" $(ls -t /var/log/journal/*/system@* | head -n 1)
-            done
+        .sh("for age in 40 20; do logger archived-$age; journalctl --sync; journalctl --rotate; done
+            systemctl restart systemd-journald
+            set -- /var/log/journal/*/system@*; touch -d '40 days ago' $1; touch -d '20 days ago' $2
             logger current; journalctl --sync")
         .ok();
     server.quiet("system/journal-cleanup").says("deleted 1 file,");

@@ -83,7 +83,9 @@ impl State {
                 "LayersSize": self.images.iter().sum::<u64>(), "Images": self.image_list(),
                 "Volumes": self.volume_list(), "BuildCache": [{ "ID": "a", "Size": self.build_cache }],
             }),
-            ["images", "prune"] => json!({ "SpaceReclaimed": self.images.drain(..).sum::<u64>() }),
+            ["images", "prune"] => json!({
+                "ImagesDeleted": [{ "Deleted": "sha256:0" }], "SpaceReclaimed": self.images.drain(..).sum::<u64>(),
+            }),
             ["build", "prune"] => json!({ "SpaceReclaimed": std::mem::take(&mut self.build_cache) }),
             _ => json!({}),
         };
