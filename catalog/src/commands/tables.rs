@@ -23,7 +23,7 @@ pub const READ_ONLY: Table = Table { verb: "ask", name: "the read-only list", ro
 
     // The journal
     row("journalctl --no-pager -q -u <unit> -n <count>", "a service's last log lines"),
-    row("journalctl --system --no-pager -r -o cat --since=-1h -n <count> -t sshd -t sshd-session", "what sshd logged in the last hour"),
+    row("journalctl --system --no-pager -r -o short-unix --no-hostname --since=-1h -n <count> -t sshd -t sshd-session", "what sshd logged in the last hour"),
     row("journalctl --system --no-pager -r -o short-unix --no-hostname --since=-24h -n <count> SYSLOG_FACILITY=9", "what cron logged in the last day"),
 
     // The machine

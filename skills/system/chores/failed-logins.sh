@@ -5,7 +5,7 @@
 # schedule = "hourly"
 # paths_read = []
 # paths_write = []
-# asks = ["journalctl --system --no-pager -r -o cat --since=-1h -n 20000 -t sshd -t sshd-session"]
+# asks = ["journalctl --system --no-pager -r -o short-unix --no-hostname --since=-1h -n 20000 -t sshd -t sshd-session"]
 #
 # [params]
 # failures = { type = "integer", default = 50, about = "Wrong passwords in an hour that are too many" }
@@ -13,13 +13,14 @@
 . "$AROMBA_SKILL/lib/common.sh"
 . "$AROMBA_SKILL/lib/journal.sh"
 
-must_read_journal "the logins" journalctl --system --no-pager -r -o cat --since=-1h -n 20000 -t sshd -t sshd-session
+must_read_journal "the logins" journalctl --system --no-pager -r -o short-unix --no-hostname --since=-1h -n 20000 -t sshd -t sshd-session
+log=$(lines "$answer" | cut -d ' ' -f 3-)
 
 # The address is counted from the line's end, as the client chooses the user's name and may put "from" in it.
-wrong=$(lines "$answer" | awk '/^Failed (password|keyboard-interactive)/ { print $(NF - 3) }' | sort | uniq -c | sort -rn)
+wrong=$(lines "$log" | awk '/^Failed (password|keyboard-interactive)/ { print $(NF - 3) }' | sort | uniq -c | sort -rn)
 total=$(lines "$wrong" | awk '{ total += $1 } END { print total + 0 }')
-unknown=$(lines "$answer" | grep -c '^Invalid user ')
-[ "$(lines "$answer" | wc -l)" -lt 20000 ] || span="sshd's last 20,000 log lines"
+unknown=$(lines "$log" | grep -c '^Invalid user ')
+[ "$(lines "$log" | wc -l)" -lt 20000 ] || span="sshd's last 20,000 log lines"
 
 reading="ssh saw $(counted "$total" "wrong password") and $(counted "$unknown" "unknown user") in ${span:-the last hour}."
 if [ "$total" -ge "$P_FAILURES" ]; then
@@ -29,7 +30,7 @@ else
     echo "$reading"
 fi
 
-lines "$answer" | awk '/^Accepted (password|keyboard-interactive)/ { print $4, $(NF - 3) }' | sort -u | while read -r user address; do
+lines "$log" | awk '/^Accepted (password|keyboard-interactive)/ { print $4, $(NF - 3) }' | sort -u | while read -r user address; do
     tries=$(lines "$wrong" | awk -v address="$address" '$2 == address { print $1 }')
     [ "${tries:-0}" -ge 10 ] || continue
     alert --key "guessed $user $address" "$address logged in as $user with a password, in the same hour as $tries wrong ones. If that was not you, run \`passwd -l $user\` and treat the server as broken into."

@@ -24,18 +24,21 @@ if [ -z "$wanted" ]; then
     exit
 fi
 
+upgraded='' failed=''
 for package in $wanted; do
     # An earlier package may have brought this one along.
-    is_among "$package" "$security_updates" || continue
-    if answer=$(request /usr/bin/apt-get install -y --only-upgrade --no-remove "$package" 2>&1); then
+    if ! is_among "$package" "$security_updates"; then
+        upgraded="$upgraded $package"
+    elif answer=$(request /usr/bin/apt-get install -y --only-upgrade --no-remove "$package" 2>&1); then
+        upgraded="$upgraded $package"
         read_updates
     else
+        failed=$(lines "$failed" && echo "$package")
         lines "$package: $(lines "$answer" | tail -n 5)"
     fi
 done
 
-upgraded=$(for package in $wanted; do is_among "$package" "$updates" || echo "$package"; done)
-[ -z "$upgraded" ] || echo "Upgraded $(counted "$(line_count "$upgraded")" package): $(lines "$upgraded" | paste -sd ' ')."
-if [ -n "$security_updates" ]; then
-    alert --key left "$(counted "$(line_count "$security_updates")" "security update") would not install: $(lines "$security_updates" | listed). Run \`apt-get upgrade\` to see why."
+[ -z "$upgraded" ] || echo "Upgraded $(counted "$(echo "$upgraded" | wc -w)" package):$upgraded."
+if [ -n "$failed" ]; then
+    alert --key left "$(counted "$(line_count "$failed")" "security update") would not install: $(lines "$failed" | listed). Run \`apt-get upgrade\` to see why."
 fi

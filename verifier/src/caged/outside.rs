@@ -85,6 +85,8 @@ fn start(words: &[String]) -> io::Result<Running> {
         ("PATH", SEARCH_PATH),
         ("LC_ALL", "C.UTF-8"),
         ("DEBIAN_FRONTEND", "noninteractive"),
+        // dpkg's two defaults, and an answer to its question about an edited configuration file, at which it would fail.
+        ("DPKG_FORCE", "security-mac,downgrade,confdef,confold"),
         ("NEEDRESTART_MODE", "l"),
     ]);
     command.stdin(Stdio::null()).stdout(streams[0].try_clone()?).stderr(streams[1].try_clone()?);
