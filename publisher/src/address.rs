@@ -9,9 +9,6 @@ use aromba_catalog::trust::{Fetched, Source};
 use aromba_fetch::{Client, UrlSource};
 use aromba_io::folder::FolderSource;
 
-/// Threads, once a web host is involved: they spend their time waiting for it.
-const CONNECTIONS: usize = 12;
-
 /// Each thread reads through a clone of its own.
 #[derive(Clone)]
 pub enum Address {
@@ -20,13 +17,15 @@ pub enum Address {
 }
 
 impl Address {
+    pub fn is_web(catalog: &str) -> bool {
+        catalog.contains("://")
+    }
+
     pub fn of(catalog: &str) -> Self {
         let catalog = catalog.strip_suffix("/index.json").unwrap_or(catalog);
-        if !catalog.contains("://") {
+        if !Self::is_web(catalog) {
             return Self::Folder(catalog.into());
         }
-        // If threads are already running, fewer connections do the same work.
-        let _ = rayon::ThreadPoolBuilder::new().num_threads(CONNECTIONS).build_global();
         Self::Web { url: catalog.into(), idle: Arc::default() }
     }
 }

@@ -20,7 +20,7 @@ use crate::published::Published;
 )]
 pub struct Args {
     /// The catalog's address or folder
-    catalog: String,
+    pub catalog: String,
     /// The catalog's fingerprint: the SHA-256 of its root/1.json
     #[arg(long, value_name = "FINGERPRINT")]
     trust: Digest,

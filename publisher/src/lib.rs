@@ -28,6 +28,7 @@ use cli::{Cli, Command};
 pub fn main() -> ExitCode {
     let Cli { command, json } = Cli::parse();
     let json = json || matches!(&command, Command::Lint(lint) if lint.format == lint::Format::Json);
+    start_threads(&command);
     let result = match command {
         Command::Keygen(args) => keys::keygen::run(&args, json),
         Command::Rotate(args) => keys::rotate::run(&args, json),
@@ -44,4 +45,17 @@ pub fn main() -> ExitCode {
         Command::Generate(generate) => generate.run::<Cli>(),
     };
     terminal::finish(result, json)
+}
+
+/// One thread a core, this one among them; more if they will spend their time waiting for a web host.
+fn start_threads(command: &Command) {
+    const CONNECTIONS: usize = 12;
+    let catalog = match command {
+        Command::Build(args) => args.from.as_deref(),
+        Command::Check(args) => Some(args.catalog.as_str()),
+        Command::Lint(args) => args.against.as_deref(),
+        _ => return,
+    };
+    let threads = if catalog.is_some_and(address::Address::is_web) { CONNECTIONS } else { 0 };
+    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global().expect("threads start");
 }

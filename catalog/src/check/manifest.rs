@@ -4,7 +4,7 @@ use semver::Version;
 
 use super::document::{Document, Table};
 use super::permissions;
-use crate::limits::{DESCRIPTION_CHARS, MIB};
+use crate::limits::{DESCRIPTION_CHARS, MIB, NAME_CHARS};
 use crate::manifest::{Capability, Kind, Manifest, Secret, Suggest, Weight};
 use crate::{name, text};
 
@@ -123,6 +123,12 @@ fn check_values(document: &Document, manifest: &Manifest) {
     each("tags", &Vec::from_iter(&manifest.tags), |tag| (1..=64).contains(&tag.chars().count()), "use a word or two");
     let secrets = Vec::from_iter(manifest.secrets.iter().map(|secret| &secret.name));
     each("secrets", &secrets, name::is_tool_name, "use letters, digits, and single inner `-` or `_`");
+
+    // The version is part of the package's file name.
+    if manifest.version.to_string().len() > NAME_CHARS {
+        let message = format!("the version has more than {NAME_CHARS} characters");
+        document.error("too-long", "version", message, "shorten what follows its three numbers");
+    }
 
     let capability = manifest.capability.as_ref();
     let addresses = [

@@ -46,8 +46,11 @@ fn require_vouched(index: &VerifiedIndex, chain: &Chain, accepted: Option<&str>)
 }
 
 /// As on a server, a serial counts only while its signer is a release key: a thief may have raised it out of reach.
-pub fn next_serial(published: Option<&Published>, chain: &Chain, now: Timestamp) -> u64 {
+pub fn next_serial(published: Option<&Published>, chain: &Chain, now: Timestamp) -> Result<u64> {
     let last = published.map(|published| published.index.seen()).filter(|seen| chain.is_release_key(&seen.signer));
-    let after_last = last.map_or(0, |seen| seen.serial.saturating_add(1));
-    now.as_second().unsigned_abs().max(after_last).max(chain.newest().document().min_serial)
+    let after_last = last.map_or(Some(0), |seen| seen.serial.checked_add(1)).ok_or_else(|| {
+        let hint = "the release key was stolen: retire it with `aromba-publish rotate`";
+        Error::new("serial-exhausted", "the published index has the highest serial that there is", hint)
+    })?;
+    Ok(now.as_second().unsigned_abs().max(after_last).max(chain.newest().document().min_serial))
 }

@@ -89,13 +89,16 @@ pub fn run(args: &Args, json: bool) -> Result<Exit> {
     if args.base_url.is_some() {
         sources.settings.base_url = args.base_url.clone();
     }
-    if let Some(exit) = Report::of(&sources).gate(json) {
+    let report = Report::of(&sources);
+    if let Some(exit) = report.gate(json) {
         return Ok(exit);
     }
     let signer = Signer::for_release(args.sign_with.as_deref())?;
     let built = publish(&sources, published.as_ref(), &chain, &signer, output, args.clock.now())?;
     if json {
-        terminal::print_json(&built);
+        let mut document = serde_json::json!(built);
+        document["problems"] = report.problems();
+        terminal::print_json(&document);
     } else {
         built.tell(args);
     }
@@ -114,6 +117,7 @@ pub fn publish(
     let root = chain.newest();
     chain.require_release_key(signer.public())?;
     root.require_fresh(now).map_err(|error| Error { hint: "renew it with `aromba-publish rotate`".into(), ..error })?;
+    let serial = history::next_serial(published, chain, now)?;
     let mut warnings = warnings(sources, published, chain, now);
 
     output.begin()?;
@@ -124,7 +128,7 @@ pub fn publish(
         format: index::FORMAT,
         catalog: root.fingerprint(),
         root: root.document().version,
-        serial: history::next_serial(published, chain, now),
+        serial,
         published: now,
         expires: days_after(now, sources.settings.valid_days),
         skills: offered,
@@ -158,6 +162,9 @@ fn warnings(sources: &Sources, published: Option<&Published>, chain: &Chain, now
     let gone = published.iter().flat_map(|published| &published.skills);
     let gone = gone.filter(|(name, versions)| versions.offered.is_some() && !names.contains(name.as_str()));
     warnings.extend(gone.map(|(name, _)| format!("{name} has no folder, so it is no longer offered")));
+    if chain.has_pending() {
+        warnings.push(format!("root {} is still waiting for signatures", chain.roots().len() + 1));
+    }
     let expires = chain.newest().document().expires;
     if expires < days_after(now, 90) {
         warnings.push(format!("the root expires at {expires}; renew it with `aromba-publish rotate`"));

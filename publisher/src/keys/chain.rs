@@ -34,6 +34,15 @@ impl Chain {
         &self.roots[self.roots.len() - 1]
     }
 
+    /// Where the next root and its signatures wait until there are enough of them.
+    pub fn pending(&self) -> PathBuf {
+        self.folder.join("pending")
+    }
+
+    pub fn has_pending(&self) -> bool {
+        self.pending().join(root_path(self.newest().document().version + 1)).exists()
+    }
+
     pub fn is_release_key(&self, key: &PublicKey) -> bool {
         self.newest().document().release_keys.contains(key)
     }

@@ -40,7 +40,7 @@ pub struct Args {
 pub fn run(args: &Args, json: bool) -> Result<Exit> {
     let _lock = args.keys.is_dir().then(|| Lock::wait(&args.keys, Sharing::Exclusive)).transpose()?;
     let chain = Chain::read(&args.keys)?;
-    let (current, pending) = (chain.newest(), args.keys.join("pending"));
+    let (current, pending) = (chain.newest(), chain.pending());
     let version = current.document().version + 1;
 
     let waiting = files::read_if_found(&pending.join(root_path(version)), limits::ROOT)?;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use aromba_catalog::trust::{PublicKey, Role};
 use aromba_catalog::{Error, Result, limits, text};
-use aromba_io::{PathContext, files, terminal};
+use aromba_io::{files, terminal};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use blake2::{Blake2b512, Digest};
 use ed25519_dalek::{Signer as _, SigningKey};
@@ -99,10 +99,7 @@ fn password_of(key: impl Display) -> Result<String> {
     match variable(PASSWORD_VARIABLE) {
         // A secret that was stored from a file brings its line end along, and minisign's passwords have none.
         Some(password) => Ok(password.trim_end_matches(['\r', '\n']).into()),
-        None if terminal::is_attended() => {
-            let prompt = format!("Password of {}: ", text::one_line(&key.to_string()));
-            rpassword::prompt_password(prompt).at("read", "the terminal")
-        }
+        None if terminal::is_attended() => terminal::ask_unseen(format_args!("Password of {key}: ")),
         None => {
             let hint = format!("run it on a terminal, or set {PASSWORD_VARIABLE}");
             Err(Error::new("password-needed", format!("{key} needs a password"), hint).needs_consent())

@@ -28,7 +28,7 @@ pub struct Args {
     pub format: Format,
     /// Compare with this published catalog, for changed versions and widened permissions
     #[arg(long, value_name = "CATALOG")]
-    against: Option<String>,
+    pub against: Option<String>,
     /// The fingerprint that it must have
     #[arg(long, value_name = "FINGERPRINT", requires = "against")]
     trust: Option<Digest>,

@@ -48,7 +48,7 @@ impl<'a> Report<'a> {
             }
             Format::Github => self.findings.iter().for_each(|one| Page::default().line(one.annotation()).print()),
             Format::Json => {
-                let mut document = json!({ "skills": self.skills, "problems": self.findings });
+                let mut document = json!({ "skills": self.skills, "problems": self.problems() });
                 self.differences.iter().for_each(|found| document["differences"] = json!(found));
                 failure.iter().for_each(|error| document["error"] = json!(error));
                 terminal::print_json(&document);
@@ -85,6 +85,10 @@ impl<'a> Report<'a> {
         }
         let file = File::options().append(true).create(true).open(&path);
         file.and_then(|mut file| file.write_all(summary.as_bytes())).at("write", path)
+    }
+
+    pub fn problems(&self) -> serde_json::Value {
+        json!(self.findings)
     }
 
     fn show(&self, stream: &mut impl Write) {

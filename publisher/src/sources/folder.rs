@@ -48,6 +48,13 @@ pub fn read(folder: &Path, community: bool) -> Result<(Files, Vec<Problem>, bool
     Ok((files, problems, true))
 }
 
+/// Only a skill near the limit is packed to find out.
+pub fn too_large_to_pack(files: &Files) -> Option<Problem> {
+    let size: usize = files.values().map(Vec::len).sum();
+    let error = (size as u64 > limits::PACKAGE.bytes / 2).then(|| package::pack(files).err())??;
+    Some(Problem::from_error(manifest::FILE, error))
+}
+
 /// What editors, file managers and git leave behind.
 fn is_litter(name: &str) -> bool {
     const NAMES: &[&str] = &[

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use aromba_catalog::check::{Problem, Skill, check_among};
 use aromba_catalog::package::Files;
 use aromba_catalog::{Listing, Result, manifest, text};
-use aromba_io::{PathContext, files};
+use aromba_io::{PathContext, durable, files};
 use rayon::prelude::*;
 
 const COMMUNITY: &str = "community";
@@ -40,7 +40,7 @@ impl Sources {
     pub fn read(paths: &[PathBuf]) -> Result<Self> {
         let (mut sources, mut places) = (Self::default(), Vec::new());
         for path in paths {
-            let path = if path.ends_with(manifest::FILE) { aromba_io::durable::folder_of(path) } else { path };
+            let path = if path.ends_with(manifest::FILE) { durable::folder_of(path) } else { path };
             std::fs::read_dir(path).at("list", path)?;
             let real = path.canonicalize().at("find", path)?;
             if is_skill(path) {
@@ -105,6 +105,12 @@ impl Sources {
 impl Draft {
     /// `real` is the absolute path, which tells the skill's name and whether it is the community's.
     fn read(folder: &Path, real: &Path) -> Result<Self> {
+        if real.is_symlink() {
+            return Ok(Self::linked(
+                durable::folder_of(folder),
+                &real.file_name().unwrap_or_default().to_string_lossy(),
+            ));
+        }
         let community = real.parent().is_some_and(|parent| parent.ends_with(COMMUNITY));
         let (files, problems, is_whole) = folder::read(folder, community)?;
         let mut draft = Self { folder: folder.into(), files, listing: None, problems };
@@ -113,9 +119,16 @@ impl Draft {
                 Skill::check(&draft.files, community, real.file_name().map(|name| name.to_string_lossy()).as_deref());
             draft.listing = checked.listing.filter(|_| draft.problems.is_empty());
             draft.problems.extend(checked.problems);
+            draft.problems.extend(folder::too_large_to_pack(&draft.files));
             draft.problems.extend(crate::suspect::warnings(&draft.files));
         }
         Ok(draft)
+    }
+
+    /// Stands for a skill's folder or a `catalog.toml` that is a link, and is not read.
+    fn linked(folder: &Path, name: &str) -> Self {
+        let problem = Problem::error("link", name, format!("`{name}` is a link"), "put the thing itself here");
+        Self { folder: folder.into(), files: Files::new(), listing: None, problems: vec![problem] }
     }
 
     /// An error about the value of one of the manifest's top-level keys.

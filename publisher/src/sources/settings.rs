@@ -39,6 +39,9 @@ impl Default for Settings {
 impl Settings {
     /// The settings of a folder of skills, if it has the file, and the verdict on that file.
     pub fn read(folder: &Path) -> Result<Option<(Self, Draft)>> {
+        if folder.join(FILE).is_symlink() {
+            return Ok(Some((Self::default(), Draft::linked(folder, FILE))));
+        }
         let mut draft = Draft { folder: folder.into(), files: Default::default(), listing: None, problems: Vec::new() };
         let settings = match files::read_text(&folder.join(FILE), limits::SETTINGS_FILE) {
             Err(_) if folder.join(FILE).symlink_metadata().is_err() => return Ok(None),
