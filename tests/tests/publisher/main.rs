@@ -3,7 +3,7 @@
 mod authors;
 mod building;
 mod deployed;
-mod faults;
+mod guides;
 mod history;
 mod keys;
 mod lint_output;
