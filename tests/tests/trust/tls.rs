@@ -84,6 +84,6 @@ fn plain_http_reads_none_of_the_systems_certificates() {
     require!("strace");
     let (world, _host) = crate::hosted();
     let mut strace = world.command("strace");
-    strace.args(["-f", "-e", "trace=%file"]).arg(binary("aromba-verify")).arg("refresh");
+    strace.env_remove("SSL_CERT_FILE").args(["-f", "-e", "trace=%file"]).arg(binary("aromba-verify")).arg("refresh");
     run(&mut strace).ok().says("aromba-worker").never_says("/ssl/");
 }
