@@ -21,7 +21,11 @@ impl World {
 
     /// A world with keys, and nothing published yet.
     pub fn with_keys() -> Self {
-        let folder = tempfile::Builder::new().prefix("aromba-test-").tempdir().unwrap();
+        Self::with_keys_below(std::env::temp_dir())
+    }
+
+    pub fn with_keys_below(parent: impl AsRef<Path>) -> Self {
+        let folder = tempfile::Builder::new().prefix("aromba-test-").tempdir_in(parent).unwrap();
         fs::set_permissions(&folder, fs::Permissions::from_mode(0o755)).unwrap();
         let world = Self { folder };
         fs::create_dir(world.path("skills")).unwrap();

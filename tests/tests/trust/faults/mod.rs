@@ -22,11 +22,21 @@ struct Change {
 /// What a server shows: its skills with their versions, their files, and the versions on offer.
 type State = (Vec<String>, Tree, String);
 
-fn first() -> Draft {
-    Draft::simple("alpha").file("lib/dropped.sh", "old=1\n")
+/// A server that trusts a catalog with the first version. It lies in memory, where hundreds of syncs take no time.
+fn published() -> World {
+    let world = World::with_keys_below("/dev/shm");
+    world.release(&[Draft::simple("alpha").file("lib/dropped.sh", "old=1\n")]);
+    world.init("catalog").ok();
+    world
 }
 
-fn second() -> Draft {
+fn installed() -> World {
+    let world = published();
+    world.install("alpha");
+    world
+}
+
+fn second_version() -> Draft {
     Draft::simple("alpha").version("1.0.1").file("lib/added.sh", "new=1\n")
 }
 
@@ -36,7 +46,7 @@ impl Change {
     }
 
     fn install() -> Self {
-        Self::on_server(World::published(&[first()]), "install alpha --yes")
+        Self::on_server(published(), "install alpha --yes")
     }
 
     fn update() -> Self {
@@ -46,21 +56,21 @@ impl Change {
     }
 
     fn remove() -> Self {
-        Self::on_server(World::installed(&[first()]), "remove alpha --yes --purge")
+        Self::on_server(installed(), "remove alpha --yes --purge")
     }
 
     /// With a new root to walk to.
     fn refresh() -> Self {
-        let world = World::installed(&[first()]);
+        let world = installed();
         world.publish(&["rotate", "--sign-with", "secrets/root.key"]).ok();
-        world.release(&[second()]);
+        world.release(&[second_version()]);
         Self::on_server(world, "refresh")
     }
 
     fn build() -> Self {
-        let world = World::published(&[first()]);
+        let world = published();
         world.publish(&["rotate", "--sign-with", "secrets/root.key"]).ok();
-        world.add(&second());
+        world.add(&second_version());
         copy(&world.path("prefix"), &world.path("new-server"));
         let args = "build skills --sign-with secrets/release.key --out catalog";
         Self { program: "aromba-publish", folder: "catalog", ..Self::on_server(world, args) }
