@@ -7,9 +7,11 @@ FEWEST_ERRORS=5
 JUMP=20
 
 # The last $P_REQUESTS lines of a log, reaching back into the one that was rotated last. Only their ends are read.
+# A file that was not written for a day is history, such as the last errors of a site that is gone.
 last_requests() {
     for part in "$1.1" "$1"; do
-        [ ! -f "$part" ] || tail -c $((P_REQUESTS * 4096)) "$part" | tr -d '\000' | tail -n "$P_REQUESTS"
+        [ -n "$(find -H "$part" -mmin -1440 2>/dev/null)" ] || continue
+        tail -c $((P_REQUESTS * 4096)) "$part" | tr -d '\000' | tail -n "$P_REQUESTS"
     done | tail -n "$P_REQUESTS"
 }
 
@@ -38,7 +40,7 @@ judge_log() {
 $(last_requests "$1" | count_statuses)
 END
     if [ "$requests" = 0 ]; then
-        if [ "$seen" = 0 ]; then lines "$1: no requests yet."; else lines "$1: no line has a status."; fi
+        if [ "$seen" = 0 ]; then lines "$1: no requests in the last day."; else lines "$1: no line has a status."; fi
         return $((seen > 0))
     fi
 
@@ -56,12 +58,16 @@ END
 
 # watch_access_logs ADVICE HOW_TO_LOG: judges each file in $P_LOGS, and the live access logs of each folder there.
 watch_access_logs() {
+    in_range requests "$P_REQUESTS" 1
+    [ -n "$P_LOGS" ] || fail "\`logs\` names nothing to watch."
     while IFS= read -r place; do
         judged=0
         for log in "$place" "$place"/*log "$place"/*.json "$place"/*/*log; do
             [ -f "$log" ] || continue
             case ${log#"$place"} in
-            *error* | *-[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]T*) continue ;;
+            *-[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]T*) continue ;; # as Caddy names a rotated one
+            *access*) ;;
+            *error*) continue ;;
             esac
             if judge_log "$log" "$1"; then judged=$((judged + 1)); fi
         done

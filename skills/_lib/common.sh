@@ -99,6 +99,11 @@ fail() {
     exit 1
 }
 
+# in_range NAME VALUE LEAST: fails the run on a parameter that is too small, or large enough to overflow a sum.
+in_range() {
+    [ $(($2 >= $3 && $2 <= 1000000)) = 1 ] || fail "\`$1\` must be from $3 to 1000000, not $2."
+}
+
 # blind WHAT WHY: "Cannot see WHAT: WHY". The run fails, so that it clears none of the alerts that are open.
 blind() {
     alert --key blind "Cannot see $1: $2"

@@ -15,6 +15,15 @@
 # `caddy validate` would open the logs and make keys, as root. Adapting only reads, so it runs in the cage.
 if answer=$(caddy adapt --adapter caddyfile --config "$P_FILE" 2>&1 >/dev/null); then
     echo "The configuration parses."
-else
-    alert --key config "Caddy would not come back after a restart: $(excerpt "$(lines "$answer" | tail -n 1)"). Mend that until \`caddy adapt --config $(quoted "$P_FILE")\` passes."
+    exit
 fi
+
+fault=$(excerpt "$(lines "$answer" | tail -n 1)")
+case $fault in
+*"import not found: /etc/caddy/"*) ;;
+*"import not found: /"*) blind "all of the configuration" "it imports from outside /etc/caddy. Move that file there. $fault" ;;
+esac
+if grep -rqsE '^[^#]*\{\$[^:}]+\}' /etc/caddy; then
+    blind "whether the configuration parses" "it fails without the service's environment. Give each {\$VARIABLE} a default. $fault"
+fi
+alert --key config "Caddy would not come back after a restart: $fault. Mend that until \`caddy adapt --config $(quoted "$P_FILE")\` passes."

@@ -40,8 +40,8 @@ END
     counts="$counts$name $restarts
 "
     see="See why with \`docker logs --tail 50 $name\`"
-    if [ "$was_killed" = true ] && { is_down || ended_today; }; then
-        alert --key "$name" "$name was killed by the kernel for lack of memory ($status). Raise its memory limit, or find what grows with \`docker stats $name\`."
+    if [ "$was_killed" = true ] && { [ "$state" != exited ] || is_down || ended_today; }; then
+        alert --key "$name" "$name had a process killed by the kernel for lack of memory ($status). Raise its memory limit, or find what grows with \`docker stats $name\`."
     elif [ "$state" = restarting ] || [ "$restarts" -gt "${before:-$restarts}" ]; then
         alert --key "$name" "$name is restarting: $(counted "$restarts" restart) so far ($status). $see."
     elif is_down; then

@@ -10,7 +10,7 @@
 #     "apt-config dump APT::Periodic",
 #     "systemctl list-units --type=timer --state=active --plain --no-legend",
 #     "free -b",
-#     "ss -Hltn",
+#     "ss -Hltnp",
 # ]
 #
 # [params]
@@ -39,7 +39,12 @@ unknown() {
 }
 
 sshd=$([ ! -x /usr/sbin/sshd ] || ask sshd -T 2>&1)
-ssh_ports=$(lines "$sshd" | awk '$1 == "port" || $1 == "listenaddress" { sub(/.*:/, "", $2); print $2 }' | sort -nu)
+must_ask "the listening ports" ss -Hltnp
+sockets=$answer
+# The firewall's fix must leave ssh open, also where a socket unit and not sshd's own settings chose its port.
+ssh_ports=$(printf '%s\n' "$sshd" "$sockets" | awk '
+    $1 == "port" || $1 == "listenaddress" { sub(/.*:/, "", $2); print $2 }
+    /"(sshd|dropbear)"/ && $4 !~ /^(127\.|\[::1\])/ { sub(/.*:/, "", $4); print $4 }' | sort -nu)
 ssh_ports=${ssh_ports:-22}
 
 passed=0 checks=0

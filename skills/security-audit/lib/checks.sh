@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154 # the chore sets $sshd and $ssh_ports
+# shellcheck shell=sh disable=SC2154 # the chore sets $sshd, $sockets and $ssh_ports
 # The checks. Each ends in one call of the chore's `pass`, `gap` or `unknown`.
 
 sshd_setting() {
@@ -106,7 +106,6 @@ check_log_rotation() {
 }
 
 check_open_ports() {
-    sockets=$(ask ss -Hltn 2>&1) || { unknown "$sockets" && return; }
     expected=$(printf '%s\n' "$ssh_ports" 80 443 "$P_PORTS")
     ports=$(lines "$sockets" | awk '$4 ~ /^(0\.0\.0\.0|\*|\[::\]):/ { sub(/.*:/, "", $4); print $4 }' | sort -nu | grep -Fvx "$expected")
     if [ -z "$ports" ]; then

@@ -13,6 +13,8 @@
 . "$AROMBA_SKILL/lib/common.sh"
 . "$AROMBA_SKILL/lib/cleanup.sh"
 
+in_range days "$P_DAYS" 0
+in_range megabytes "$P_MEGABYTES" 0
 set -- /var/log/journal/*/
 if [ ! -d "$1" ]; then
     echo "The journal is not kept on disk, so there is nothing to clean."

@@ -13,6 +13,7 @@
 . "$AROMBA_SKILL/lib/common.sh"
 . "$AROMBA_SKILL/lib/cleanup.sh"
 
+in_range days "$P_DAYS" 0
 must_be_writable /var/log
 read_open_files
 

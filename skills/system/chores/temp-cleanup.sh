@@ -35,6 +35,8 @@ dead_entries() {
             }'
 }
 
+in_range days "$P_DAYS" 0
+in_range var_days "$P_VAR_DAYS" 0
 read_open_files
 dead_entries /tmp "$P_DAYS" | not_in_use | delete_and_tell /tmp
 dead_entries /var/tmp "$P_VAR_DAYS" | not_in_use | delete_and_tell /var/tmp

@@ -15,7 +15,7 @@ fn each_gap_comes_with_a_line_that_mends_it() {
     server.once(CHORE).says("Score: 0 of 7");
     let gaps = server.alerts(CHORE, 7).says("ufw allow 2222/tcp").says("1 port, 6379.").says("no swap");
 
-    // A container can turn on no swap and load no firewall modules, and nobody is there to answer debconf.
+    // A container can turn on no swap, and nobody is there to answer a question.
     let gaps: Vec<&str> = gaps.stdout.lines().collect();
     for gap in [gaps[2], gaps[1], gaps[5], gaps[6]] {
         server.follow(gap);
@@ -25,6 +25,10 @@ fn each_gap_comes_with_a_line_that_mends_it() {
     server.alerts(CHORE, 1).says("No firewall");
     server.set(CHORE, &["skip=firewall"]);
     server.quiet(CHORE).says("Score: 6 of 6");
+
+    server.set(CHORE, &["skip="]);
+    server.follow(&gaps[0].replace("ufw enable", "ufw --force enable"));
+    server.quiet(CHORE).says("ufw is on").says("Score: 7 of 7");
 }
 
 #[test]

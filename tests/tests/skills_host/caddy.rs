@@ -14,6 +14,12 @@ fn a_caddyfile_that_no_longer_parses_is_quoted() {
     server.write("/etc/caddy/Caddyfile", "import sites/*\n");
     server.write("/etc/caddy/sites/shop", ":80 {\nrevers_proxy :3000\n}\n");
     server.alerts("caddy/config-check", 1).says("shop:2: unrecognized directive: revers_proxy");
+
+    // These may well parse for the service, which sees more than the cage does.
+    server.write("/etc/caddy/sites/shop", "import /srv/shop/Caddyfile\n");
+    server.blind("caddy/config-check").says("imports from outside /etc/caddy");
+    server.write("/etc/caddy/sites/shop", "{$DOMAIN} {\nrespond hello\n}\n");
+    server.blind("caddy/config-check").says("the service's environment");
 }
 
 #[test]

@@ -34,6 +34,10 @@ fn temp_cleanup_takes_dead_entries_whole_and_leaves_all_that_lives() {
     // Their dates are old, as an unpacked archive's are, but they came just now.
     let before = files(&server, "/tmp");
     server.quiet("system/temp-cleanup").says("/tmp: deleted 0 files");
+    for days in ["days=-1", "days=999999999999999999"] {
+        server.set("system/temp-cleanup", &[days]);
+        server.once("system/temp-cleanup").exits(1).says("`days` must be from 0");
+    }
     assert_eq!(files(&server, "/tmp"), before);
 
     for path in ["cwd", "open\nfile", "open/deep/file", "password=x/file"] {
@@ -46,6 +50,24 @@ fn temp_cleanup_takes_dead_entries_whole_and_leaves_all_that_lives() {
     left.sort_unstable();
     assert_eq!(files(&server, "/tmp"), left);
     server.sh("test -f /var/log/precious; test -f /var/tmp/kept-longer").ok();
+}
+
+#[test]
+fn temp_cleanup_leaves_the_folder_that_aromba_itself_lives_in() {
+    let server = server!();
+    server.write("/tmp/try/notes", "x");
+    server.write("/tmp/litter", "x");
+    server
+        .sh(&format!(
+            "export AROMBA_PREFIX=/tmp/try/prefix
+            aromba-verify init /world/catalog --trust {} --pin-file pin
+            aromba-verify chore set system/temp-cleanup days=0
+            aromba-verify run system/temp-cleanup --once
+            aromba-verify verify; test -e /tmp/try/notes",
+            server.world.fingerprint()
+        ))
+        .ok()
+        .says("/tmp: deleted 1 file,");
 }
 
 #[test]

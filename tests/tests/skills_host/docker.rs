@@ -39,7 +39,7 @@ fn containers_that_are_down_restarting_or_killed_are_told_from_those_that_just_e
     server
         .alerts("docker/containers", 6)
         .says("web is restarting: 5 restarts so far")
-        .says("hungry was killed by the kernel")
+        .says("hungry had a process killed by the kernel")
         .says("db is down")
         .says("crashed is down (Exited (1) 2 hours ago)")
         .says("loop is restarting")

@@ -25,7 +25,7 @@ fn a_configuration_that_no_longer_parses_is_quoted() {
 fn the_share_of_5xx_is_judged_against_a_threshold_and_the_last_reading() {
     let server = server!("nginx");
     serve(&server, "location / { return 200; } location /bad { return 502; }");
-    server.quiet(CHORE).says("no requests yet");
+    server.quiet(CHORE).says("no requests in the last day");
 
     server.visit("http://localhost/", 193);
     server.sh(r#"curl -s -A '" 500 {"status":500' 'http://localhost/"%20500'"#).ok();
@@ -41,6 +41,8 @@ fn the_share_of_5xx_is_judged_against_a_threshold_and_the_last_reading() {
     for _ in 0..2 {
         server.alerts(CHORE, 1).says("56 of the last 250 requests got a 5xx (22.4%");
     }
+    server.sh("touch -d '2 days ago' /var/log/nginx/access.log.1").ok();
+    server.quiet(CHORE).says("no requests in the last day");
 }
 
 #[test]
