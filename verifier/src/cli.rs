@@ -67,7 +67,7 @@ enum Command {
     Remove(commands::lifecycle::RemoveArgs),
 
     /// List chores, turn them on and off, and set their parameters
-    #[command(subcommand, after_help = "Example:\n  aromba-verify chore on nginx/config")]
+    #[command(subcommand, after_help = "Example:\n  aromba-verify chore on nginx/config-check")]
     Chore(commands::chore::Command),
     /// Run a chore in its cage, and print the receipt
     Run(commands::run::Args),
@@ -94,6 +94,12 @@ enum Command {
     /// Serve tools and runbooks to an assistant, over the Model Context Protocol on stdio
     #[command(after_help = "Example:\n  claude mcp add aromba -- aromba-verify mcp")]
     Mcp,
+
+    /// Print a lock file of this server's packages, chores and parameters
+    #[command(after_help = "Example:\n  aromba-verify freeze > aromba.lock")]
+    Freeze,
+    /// Bring this server to a lock file
+    Apply(commands::fleet::ApplyArgs),
 
     /// Set the PIN
     #[command(subcommand, after_help = "Example:\n  aromba-verify pin set")]
@@ -141,6 +147,8 @@ impl Cli {
             Command::Runbook(args) => commands::runbook::run(context, args),
             Command::Card => commands::runbook::card(context),
             Command::Mcp => crate::mcp::run(context),
+            Command::Freeze => commands::fleet::freeze(context),
+            Command::Apply(args) => commands::fleet::apply(context, args),
             Command::Pin(command) => commands::pin::run(context, command),
             Command::Secret(command) => commands::secret::run(context, command),
             Command::Explain(args) => commands::explain::run(context, args),

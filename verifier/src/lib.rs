@@ -8,6 +8,7 @@ pub mod commands;
 pub mod consent;
 pub mod hooks;
 pub mod install;
+pub mod lock_file;
 pub mod mcp;
 pub mod receipts;
 pub mod runs;

@@ -2,6 +2,7 @@
 
 mod bundles;
 mod consent;
+mod fleet;
 mod lifecycle;
 mod offers;
 mod pin;

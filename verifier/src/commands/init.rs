@@ -5,17 +5,16 @@ use std::path::{Path, PathBuf};
 use aromba_catalog::error::Exit;
 use aromba_catalog::name::SYSTEM;
 use aromba_catalog::trust::VerifiedIndex;
-use aromba_catalog::{Digest, Error, Result, text};
+use aromba_catalog::{Digest, Result, text};
 use aromba_io::{PathContext, terminal};
 use serde_json::json;
 
 use super::Context;
 use crate::consent::offer;
 use crate::consent::pin::{self, NewPin};
-use crate::hooks;
-use crate::install::{self, Installer, Report};
+use crate::install::{Installer, Report, pinning};
+use crate::store::Locked;
 use crate::store::config::catalog_address;
-use crate::store::{Locked, catalog};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  aromba-verify init https://aro.mba/skills/ --trust FINGERPRINT")]
@@ -46,34 +45,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if let Some(file) = &args.ca_file {
         config.ca_file = Some(file.canonicalize().at("read", file)?);
     }
-    // With --repin, a stored catalog that no longer reads is replaced too.
-    let pinned = match store.head() {
-        Ok(head) => Some(head.root.fingerprint()),
-        Err(_) if args.repin || !store.is_initialized() => None,
-        Err(error) => return Err(Error { hint: "pin the catalog anew with --repin".into(), ..error }),
-    };
-    if let Some(pinned) = pinned.filter(|pinned| *pinned != args.trust && !args.repin) {
-        let message = format!("this server trusts the catalog with the fingerprint {pinned}");
-        return Err(Error::new("already-pinned", message, "to trust another in its place, add --repin"));
-    }
     let new_pin =
         args.pin_file.as_deref().filter(|_| !pin::is_set(store)).map(|file| NewPin::choose(Some(file))).transpose()?;
 
-    // The same fingerprint again only moves the catalog: what was learned of its keys and serial still counts.
-    let mut source = config.source();
-    let first = (pinned != Some(args.trust)).then(|| VerifiedIndex::fetch(&mut *source, args.trust)).transpose()?;
-    first.iter().try_for_each(catalog::require_current)?;
-    store.create()?;
-    let locked = store.lock()?;
-    let index = match first {
-        Some(index) => index,
-        None => install::refresh(&locked, &mut *source)?.0,
-    };
-    locked.set_config(&config)?;
-    locked.pin_catalog(&index)?;
-    hooks::initialized(&locked)?;
-    let address = text::shown_address(&config.catalog);
-    terminal::done("Pinned", format_args!("{address}, with {}", text::count(index.skill_count(), "skill")));
+    let (locked, index) = pinning::pin(store, &config, args.trust, args.repin)?;
 
     let mut report = Report::default();
     if args.pin_file.is_some() || terminal::is_attended() {
@@ -84,7 +59,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     } else if index.find(SYSTEM).is_ok_and(|found| found.is_some()) && !store.is_installed(SYSTEM) {
         terminal::hint("to set the PIN and install `system`, run this again at a terminal or with --pin-file");
     }
-    context.done(&json!({ "catalog": address, "fingerprint": args.trust, "skills": index.skill_count(), "installed": report.skills }))
+    context.done(&json!({ "catalog": text::shown_address(&config.catalog), "fingerprint": args.trust, "skills": index.skill_count(), "installed": report.skills }))
 }
 
 /// Shows the offer of `system`, then takes the PIN, which is the consent to it.

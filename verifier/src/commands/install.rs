@@ -6,7 +6,7 @@ use aromba_catalog::trust::Release;
 use aromba_catalog::{Error, Result};
 use aromba_io::terminal::{self, Page};
 
-use super::{Context, secret, verify};
+use super::{Context, secret};
 use crate::consent::{Approved, Given, Proposal, offer};
 use crate::hooks;
 use crate::install::bundle::{Bundle, Standing};
@@ -35,7 +35,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let (mut proposals, mut bundles) = (Vec::new(), Vec::new());
     for wanted in distinct(&args.skills)? {
         if args.repair {
-            proposals.extend(propose_repair(&mut installer, &wanted.name, &mut report)?);
+            proposals.extend(repair(&mut installer, &wanted.name, &mut report)?);
             continue;
         }
         let release = installer.resolve(wanted)?;
@@ -115,20 +115,14 @@ fn already_installed(installer: &Installer, record: &Record, report: &mut Report
     hooks::skill_changed(installer.store, record.name())
 }
 
-/// The installed version again, if its files differ. A yanked version can be repaired, as that is no new install.
-pub fn propose_repair(installer: &mut Installer, name: &str, report: &mut Report) -> Result<Option<Proposal>> {
+fn repair(installer: &mut Installer, name: &str, report: &mut Report) -> Result<Option<Proposal>> {
     let record = installer.store.installed(name)?;
-    if verify::differences(installer.store, &record)?.is_empty() {
-        terminal::say(format_args!("{} needs no repair", record.listing));
-        report.unchanged(&record);
-        return Ok(None);
+    if !installer.store.differences(&record)?.is_empty() {
+        return installer.propose_repair(&record).map(Some);
     }
-    let release = installer.resolve(&Wanted { name: name.into(), version: Some(record.version().clone()) })?;
-    installer.is_news(&release, &record, true)?;
-    match installer.index.require_available(&release) {
-        Err(error) if error.code != "yanked" => Err(error),
-        _ => installer.propose(&release).map(Some),
-    }
+    terminal::say(format_args!("{} needs no repair", record.listing));
+    report.unchanged(&record);
+    Ok(None)
 }
 
 fn approve_bundle(

@@ -5,6 +5,7 @@ pub mod chore;
 pub mod config;
 pub mod doctor;
 pub mod explain;
+pub mod fleet;
 pub mod init;
 pub mod install;
 pub mod lifecycle;

@@ -6,8 +6,6 @@ use aromba_io::terminal::{self, BOLD, GREEN, PLAIN, Page, RED};
 use serde_json::json;
 
 use super::Context;
-use crate::store::tree::{self, Difference};
-use crate::store::{Record, Store};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  aromba-verify verify nginx")]
@@ -24,7 +22,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     };
     let (mut page, mut skills, mut first_fault) = (Page::default(), Vec::new(), None);
     for record in &records {
-        let found = differences(&store, record)?;
+        let found = store.differences(record)?;
         page.put(BOLD, &record.listing).put(PLAIN, ": ");
         match found.first() {
             None => page.put(GREEN, "ok").line(format_args!(", {}", text::count(record.files.len(), "file"))),
@@ -50,13 +48,4 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         Some(error) => Err(error),
         None => Ok(Exit::Done),
     }
-}
-
-/// In the skill's folder, and among the files that it fetched.
-pub fn differences(store: &Store, record: &Record) -> Result<Vec<Difference>> {
-    let mut differences = tree::compare(&store.skill(record.name()), record)?;
-    for file in store.fetched_files(&record.listing)? {
-        differences.extend(file.compare()?);
-    }
-    Ok(differences)
 }

@@ -3,6 +3,7 @@
 pub mod bundle;
 pub mod evidence;
 pub mod host;
+pub mod pinning;
 mod report;
 mod wanted;
 
@@ -91,6 +92,16 @@ impl<'a> Installer<'a> {
     pub fn propose(&mut self, release: &Release) -> Result<Proposal> {
         let package = VerifiedPackage::fetch(&mut *self.source, &self.index, release)?;
         Ok(Proposal { package, replaces: self.store.record(release.listing.name())? })
+    }
+
+    /// The installed version again. A yanked one can be repaired, as that is no new install.
+    pub fn propose_repair(&mut self, record: &Record) -> Result<Proposal> {
+        let release = self.resolve(&Wanted { name: record.name().into(), version: Some(record.version().clone()) })?;
+        self.is_news(&release, record, true)?;
+        match self.index.require_available(&release) {
+            Err(error) if error.code != "yanked" => Err(error),
+            _ => self.propose(&release),
+        }
     }
 
     pub fn commit(&mut self, approved: &Approved, report: &mut Report) -> Result<()> {

@@ -15,7 +15,7 @@ use crate::worker::RemoteSource;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    format: Format,
+    pub format: Format,
     /// A URL, or the absolute path of a folder.
     pub catalog: String,
     pub skills_budget_mb: u64,

@@ -78,6 +78,15 @@ impl Store {
         }
     }
 
+    /// How a skill's folder, and the files that it fetched, differ from its record.
+    pub fn differences(&self, record: &Record) -> Result<Vec<tree::Difference>> {
+        let mut differences = tree::compare(&self.skill(record.name()), record)?;
+        for file in self.fetched_files(&record.listing)? {
+            differences.extend(file.compare()?);
+        }
+        Ok(differences)
+    }
+
     /// Refuses a skill that is revoked or disabled.
     pub fn require_usable(&self, record: &Record) -> Result<()> {
         self.head()?.require_usable(record)

@@ -19,7 +19,7 @@ use crate::store::{Locked, Record};
 use crate::timers::{self, Timer};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  aromba-verify chore on nginx/config")]
+#[command(after_help = "Example:\n  aromba-verify chore on nginx/config-check")]
 pub struct OnArgs {
     /// A bare skill means all its chores
     #[arg(value_name = "SKILL[/CHORE]", required = true)]
@@ -33,7 +33,7 @@ pub struct OnArgs {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  aromba-verify chore off nginx/config")]
+#[command(after_help = "Example:\n  aromba-verify chore off nginx/config-check")]
 pub struct OffArgs {
     /// A bare skill means all its chores
     #[arg(value_name = "SKILL[/CHORE]", required = true)]
