@@ -1,10 +1,10 @@
 //! Expiry, and clocks that are wrong.
 
 use aromba_tests::forge::{Forger, Key};
-use aromba_tests::{Draft, Ran, World, binary, require, run};
+use aromba_tests::{Answer, Draft, Ran, World, binary, require, run};
 use serde_json::json;
 
-use crate::{offered, pinned};
+use crate::{hosted, offered, pinned};
 
 /// `aromba-verify` with its clock off by an offset such as `+31d`.
 fn with_clock(world: &World, offset: &str, args: &[&str]) -> Ran {
@@ -50,6 +50,17 @@ fn a_server_whose_root_expired_long_ago_walks_through_three_newer_ones() {
     world.build(&["--now", &in_days(2500)]).ok();
     assert_eq!(with_clock(&world, "+2501d", &["refresh", "--json"]).ok().json()["root"], 4);
     with_clock(&world, "+2501d", &["install", "alpha", "--yes"]).ok();
+}
+
+#[test]
+fn a_host_whose_etag_never_changes_cannot_hide_a_renewed_index() {
+    require!("faketime");
+    let (world, host) = hosted();
+    host.script(|request, usual| if request.header("if-none-match").is_some() { Answer::new(304, "") } else { usual });
+    let mut forger = Forger::new(&world);
+    forger.index["expires"] = json!("2999-01-01T00:00:00Z");
+    forger.publish();
+    with_clock(&world, "+31d", &["install", "alpha", "--yes"]).ok();
 }
 
 #[test]

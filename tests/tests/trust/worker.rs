@@ -56,6 +56,19 @@ fn no_thread_of_the_worker_has_a_privilege_by_the_time_it_uses_the_network() {
 }
 
 #[test]
+fn the_worker_serves_an_ordinary_user_and_the_root_of_a_user_namespace() {
+    require!("root", "setpriv", "unshare");
+    let (world, _host) = hosted();
+    run(world.command("install").args(["-Dt", "bin"]).args(["aromba-verify", "aromba-worker"].map(binary))).ok();
+    run(world.command("chown").args(["-R", "12345", "prefix"])).ok();
+    for (wrapper, skill) in [(&["env"][..], "alpha"), (&["unshare", "--map-root-user"], "beta")] {
+        let mut user = world.command("setpriv");
+        user.args(["--reuid=12345", "--regid=12345", "--clear-groups"]).args(wrapper);
+        run(user.args(["bin/aromba-verify", "install", skill, "--yes"])).ok().says("Installed");
+    }
+}
+
+#[test]
 fn the_worker_ends_when_the_verifier_is_killed() {
     let (world, host) = hosted();
     let (mut verifier, worker) = refresh_under_way(&world, &host);

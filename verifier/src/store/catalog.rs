@@ -144,7 +144,8 @@ impl Locked<'_> {
 }
 
 fn fetch_index(store: &Store, source: &mut dyn Source, root: &TrustedRoot, held: &Head) -> Result<VerifiedIndex> {
-    let mut etag = held.etag.as_deref();
+    // Some hosts make an ETag of size and date alone, which a renewed index may keep. That must not freeze a server.
+    let mut etag = held.etag.as_deref().filter(|_| Timestamp::now() < held.expires);
     loop {
         match SignedIndex::fetch(source, etag.take())? {
             Some(signed) => return VerifiedIndex::verify(root, signed, Some(&held.seen)),
