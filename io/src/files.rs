@@ -1,13 +1,14 @@
 //! Reading and removing files, with errors that name the path.
 
 use std::fs::{self, DirBuilder, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use aromba_catalog::digest::Hasher;
 use aromba_catalog::limits::Limit;
-use aromba_catalog::{Error, Result, text};
+use aromba_catalog::{Digest, Error, Result, text};
 
 pub trait PathContext<T> {
     /// Turns an I/O error into "cannot `verb` `path`: cause".
@@ -54,6 +55,17 @@ pub fn read_open(file: File, path: &Path, limit: Limit) -> Result<Vec<u8>> {
     file.take(limit.bytes + 1).read_to_end(&mut bytes).at("read", path)?;
     check(bytes.len() as u64)?;
     Ok(bytes)
+}
+
+/// Hashes all that a reader gives, in little memory.
+pub fn digest(bytes: impl Read) -> io::Result<Digest> {
+    let (mut reader, mut hasher) = (BufReader::with_capacity(64 * 1024, bytes), Hasher::default());
+    while let piece @ [_, ..] = reader.fill_buf()? {
+        hasher.update(piece);
+        let length = piece.len();
+        reader.consume(length);
+    }
+    Ok(hasher.finish())
 }
 
 /// Reads text that a person saved: a byte-order mark and CRLF make no difference.

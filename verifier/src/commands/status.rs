@@ -5,7 +5,7 @@ use std::time::Duration;
 use aromba_catalog::chore::Chore;
 use aromba_catalog::error::Exit;
 use aromba_catalog::{Result, text};
-use aromba_io::terminal::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, Style, YELLOW};
+use aromba_io::terminal::{self, BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, Style, YELLOW};
 use jiff::Timestamp;
 use semver::Version;
 use serde::Serialize;
@@ -53,7 +53,7 @@ pub fn run(context: &Context) -> Result<Exit> {
     let (head, records) = (store.head()?, store.all_installed()?);
     let mut status = Status {
         alerts: alerts::catalog_concerns(store)?,
-        updates: updates(store, &records)?,
+        updates: updates(store, &records).inspect_err(|error| terminal::warn(error)).unwrap_or_default(),
         undelivered: outbox::waiting(store)?.len(),
         notify: store.config()?.notify.is_some(),
         ..Status::default()

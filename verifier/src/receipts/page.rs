@@ -60,6 +60,7 @@ pub fn row(receipt: &Receipt) -> Row {
 /// The headline, what the chore printed, and then the facts.
 pub fn whole(page: &mut Page, receipt: &Receipt) {
     let (style, status) = status_cell(receipt.status);
+    page.put(PLAIN, if receipt.is_of_a_run() { "" } else { "undo of " });
     page.put(BOLD, receipt.address()).put(PLAIN, ": ").put(style, status);
     match receipt.duration_ms {
         _ if receipt.status > Status::Failed => page.end(),

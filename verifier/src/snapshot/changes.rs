@@ -1,14 +1,15 @@
 //! What a run changed: the difference between the snapshot and the files as the run left them.
 
+use std::collections::BTreeSet;
 use std::io::{self, Read};
 
 use aromba_catalog::{Digest, Result};
-use aromba_io::PathContext;
+use aromba_io::{PathContext, files};
 use serde::{Deserialize, Serialize};
 
 use super::entry::{Entry, Kind, Name};
 use super::folder::Cursor;
-use super::pack::{self, Pack};
+use super::pack::Pack;
 use super::scan::Tree;
 
 #[derive(Serialize, Deserialize)]
@@ -40,6 +41,20 @@ pub fn between(before: Tree, mut after: Tree, pack: &Pack) -> Result<Vec<Change>
     Ok(real)
 }
 
+/// Leaves out what changed after the run `ended`. That makes it look gone, so `undo` will find later work in its place.
+pub fn forget_later_work(after: &mut Tree, before: &Tree, ended: (i64, i64)) {
+    let mut moved_in = BTreeSet::new();
+    after.retain(|path, now| {
+        let old = before.get(path);
+        let is_later = now.ctime > ended || path.path().parent().is_some_and(|parent| moved_in.contains(parent));
+        // Moving a folder changes no time of what is in it.
+        if is_later && now.kind == Kind::Folder && old.is_none_or(|old| old.inode != now.inode) {
+            moved_in.insert(path.path().to_owned());
+        }
+        !is_later || old.is_some_and(|old| old.is_untouched(now))
+    });
+}
+
 impl Change {
     /// Notes the digest of the new file. A file that was written again with the same bytes is no change.
     fn is_real(&mut self, cursor: &mut Cursor, pack: &Pack) -> io::Result<bool> {
@@ -53,5 +68,5 @@ impl Change {
 }
 
 pub fn digest_at(cursor: &mut Cursor, path: &Name, entry: &Entry) -> io::Result<Option<Digest>> {
-    cursor.read(path.path())?.map(|file| pack::digest(file.take(entry.size))).transpose()
+    cursor.read(path.path())?.map(|file| files::digest(file.take(entry.size))).transpose()
 }

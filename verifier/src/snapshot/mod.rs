@@ -6,6 +6,7 @@
 mod changes;
 mod entry;
 mod folder;
+mod make;
 mod pack;
 mod restore;
 mod scan;
@@ -102,16 +103,14 @@ impl Taken {
         done
     }
 
-    /// A file that changed after `ended` is noted as gone, so that `undo` finds later work there.
+    /// Notes what has changed. `ended` is for a run that was killed, and could not do this itself.
     fn seal(self, ended: Option<(i64, i64)>) -> Result<Sealed> {
         let Self { folder, before } = self;
         let pack = open_pack(&folder)?;
         let mut after = before.scope.scan(usize::MAX)?;
         scan::settle(after.values());
         let before: Tree = before.tree.into_iter().collect();
-        after.retain(|path, now| {
-            ended.is_none_or(|ended| now.ctime <= ended) || before.get(path).is_some_and(|old| old.is_untouched(now))
-        });
+        ended.into_iter().for_each(|ended| changes::forget_later_work(&mut after, &before, ended));
         let sealed = Changes { format: Format, changes: changes::between(before, after, &pack)? };
         document::write(&folder.join(CHANGES), &sealed)?;
 

@@ -5,9 +5,8 @@ use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 
-use aromba_catalog::digest::Hasher;
 use aromba_catalog::{Digest, Result};
-use aromba_io::PathContext;
+use aromba_io::{PathContext, files};
 use rustix::buffer::spare_capacity;
 use rustix::fs::{FallocateFlags, fallocate, fgetxattr, flistxattr, fstat};
 use rustix::io::Errno;
@@ -50,7 +49,7 @@ impl Pack {
     }
 
     pub fn digest(&self, entry: &Entry) -> io::Result<Digest> {
-        digest(self.bytes_of(entry)?)
+        files::digest(self.bytes_of(entry)?)
     }
 
     pub fn extract(&self, entry: &Entry, mut to: &File) -> io::Result<()> {
@@ -109,18 +108,4 @@ fn attributes(file: &File, buffer: &mut Vec<u8>) -> io::Result<Vec<(Name, Vec<u8
         Ok((name, buffer.clone()))
     };
     names.into_iter().map(with_value).collect()
-}
-
-pub fn digest(bytes: impl Read) -> io::Result<Digest> {
-    let mut bytes = io::BufReader::with_capacity(LARGE as usize, bytes);
-    let mut hasher = Hasher::default();
-    loop {
-        let piece = io::BufRead::fill_buf(&mut bytes)?;
-        let length = piece.len();
-        if length == 0 {
-            return Ok(hasher.finish());
-        }
-        hasher.update(piece);
-        io::BufRead::consume(&mut bytes, length);
-    }
 }

@@ -1,25 +1,18 @@
-//! Takes changes back. No file is ever written in place, so a hard link to one outside gains nothing.
+//! Takes back each change whose path is still as the run left it.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 
-use aromba_io::durable::UNFINISHED;
-use rustix::fs::{
-    AtFlags, Gid, Mode, OFlags, RenameFlags, Timespec, Timestamps, UTIME_OMIT, Uid, XattrFlags, chownat, fchmod,
-    fchown, fremovexattr, fsetxattr, futimens, mkdirat, openat, renameat_with, symlinkat, syncfs, unlinkat,
-};
-use rustix::io::Errno;
+use rustix::fs::syncfs;
 use serde::{Deserialize, Serialize};
 
 use super::changes::{Change, digest_at};
 use super::entry::{Entry, Kind};
-use super::folder::{Cursor, Folder};
+use super::folder::Cursor;
+use super::make::{CHANGED_SINCE, HALF_MADE, Step, begin_folder, dress, open_folder, replace, unlink};
 use super::pack::Pack;
-
-const CHANGED_SINCE: &str = "it has changed since the run";
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Restored {
@@ -36,12 +29,6 @@ pub struct Restored {
 pub struct LeftAlone {
     pub path: String,
     pub reason: String,
-}
-
-enum Step {
-    Done,
-    Needless,
-    Left(&'static str),
 }
 
 struct Restorer<'a> {
@@ -62,16 +49,14 @@ pub fn restore(changes: &[Change], pack: &Pack) -> io::Result<Restored> {
     let earlier = || changes.iter().filter_map(|change| Some((change, change.before.as_ref()?)));
     let mut folders = Vec::new();
     for (change, old) in earlier() {
-        let step = restorer.put_back(change, old);
-        if old.kind == Kind::Folder && matches!(step, Ok(Step::Done)) {
-            folders.push((change, old));
-        } else {
-            restorer.report.restored += restorer.note(change, step);
+        match restorer.put_back(change, old) {
+            Ok(Step::Begun { inode }) => folders.push((change, old, inode)),
+            step => restorer.report.restored += restorer.note(change, step),
         }
     }
     // A folder gets its mode last, as that may forbid writing in it.
-    for (change, old) in folders.into_iter().rev() {
-        let step = restorer.finish_folder(change, old);
+    for (change, old, inode) in folders.into_iter().rev() {
+        let step = restorer.finish_folder(change, old, inode);
         restorer.report.restored += restorer.note(change, step);
     }
     restorer.written.values().try_for_each(syncfs)?;
@@ -84,7 +69,7 @@ impl Restorer<'_> {
         let left = |reason| LeftAlone { path: change.path.path().display().to_string(), reason };
         match step.and_then(|step| self.remember_file_system(change, step)) {
             Ok(Step::Done) => return 1,
-            Ok(Step::Needless) => {}
+            Ok(Step::Begun { .. } | Step::Needless) => {}
             Ok(Step::Left(reason)) => self.report.left_alone.push(left(reason.into())),
             Err(error) => self.report.failed.push(left(error.to_string())),
         }
@@ -125,7 +110,7 @@ impl Restorer<'_> {
     fn put_back(&mut self, change: &Change, old: &Entry) -> io::Result<Step> {
         let now = self.cursor.entry(change.path.path())?;
         match &now {
-            Some(now) if self.is_as_left(change, now)? => {}
+            Some(now) if !is_another_folder(change, old, now) && self.is_as_left(change, now)? => {}
             Some(now) if self.is_as_before(change, old, now)? => return Ok(Step::Needless),
             Some(now) if is_half_made(old, now) => {}
             // Nothing is there either when an earlier `undo` was killed between clearing the way and filling it.
@@ -142,18 +127,17 @@ impl Restorer<'_> {
         if let Some(Step::Left(reason)) = in_the_way.map(|now| unlink(folder, name, now)).transpose()? {
             return Ok(Step::Left(reason));
         }
-        let replaces = now.is_some() && in_the_way.is_none();
+        let still_there = now.as_ref().filter(|_| in_the_way.is_none());
         match old.kind {
-            Kind::Folder => make_folder(folder, name, old, replaces),
-            _ => replace(folder, name, old, replaces, self.pack),
+            Kind::Folder => begin_folder(folder, name, old, still_there),
+            _ => replace(folder, name, old, still_there.is_some(), self.pack).map(|()| Step::Done),
         }
-        .map(|()| Step::Done)
     }
 
-    fn finish_folder(&mut self, change: &Change, old: &Entry) -> io::Result<Step> {
+    fn finish_folder(&mut self, change: &Change, old: &Entry, inode: u64) -> io::Result<Step> {
         let Some((folder, name)) = self.cursor.seek(change.path.path())? else { return Ok(Step::Left(CHANGED_SINCE)) };
         let open = open_folder(folder, name)?;
-        if open.metadata()?.uid() != old.uid {
+        if open.metadata()?.ino() != inode {
             return Ok(Step::Left(CHANGED_SINCE));
         }
         dress(&open, old).map(|()| Step::Done)
@@ -165,84 +149,12 @@ fn needs_clearing(old: &Entry, now: &Entry) -> bool {
     (old.kind == Kind::Folder) != (now.kind == Kind::Folder)
 }
 
-/// The mode of a folder until it is filled. The sticky bit tells it from one that a person made.
-const HALF_MADE: u32 = 0o1700;
+/// A folder's mode and owner are set in place, so it must be the very one that the run left.
+fn is_another_folder(change: &Change, old: &Entry, now: &Entry) -> bool {
+    (old.kind, now.kind) == (Kind::Folder, Kind::Folder)
+        && change.after.as_ref().is_none_or(|left| left.inode != now.inode)
+}
 
 fn is_half_made(old: &Entry, now: &Entry) -> bool {
     (old.kind, now.kind) == (Kind::Folder, Kind::Folder) && now.mode & 0o1777 == HALF_MADE
-}
-
-fn unlink(folder: &Folder, name: &OsStr, now: &Entry) -> io::Result<Step> {
-    match unlinkat(&folder.fd, name, if now.kind == Kind::Folder { AtFlags::REMOVEDIR } else { AtFlags::empty() }) {
-        Err(Errno::NOTEMPTY) => Ok(Step::Left("it holds later work")),
-        other => Ok(other.map(|()| Step::Done)?),
-    }
-}
-
-fn open_folder(folder: &Folder, name: &OsStr) -> io::Result<File> {
-    let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-    Ok(openat(&folder.fd, name, flags, Mode::empty())?.into())
-}
-
-fn make_folder(folder: &Folder, name: &OsStr, old: &Entry, is_there: bool) -> io::Result<()> {
-    if !is_there {
-        mkdirat(&folder.fd, name, Mode::from(HALF_MADE))?;
-    }
-    let open = open_folder(folder, name)?;
-    fchmod(&open, Mode::from(HALF_MADE))?;
-    Ok(fchown(&open, Some(Uid::from_raw(old.uid)), Some(Gid::from_raw(old.gid)))?)
-}
-
-/// Makes a file or link beside its place, and moves it there whole.
-fn replace(folder: &Folder, name: &OsStr, old: &Entry, replaces: bool, pack: &Pack) -> io::Result<()> {
-    let beside = format!("{UNFINISHED}undo");
-    let make = || match &old.target {
-        Some(target) => make_link(folder, &beside, &target.0, old),
-        None => make_file(folder, &beside, old, pack),
-    };
-    let discard = || unlinkat(&folder.fd, &beside, AtFlags::empty());
-    let made = match make() {
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists && discard().is_ok() => make(),
-        other => other,
-    };
-    let rename = |flags| renameat_with(&folder.fd, &beside, &folder.fd, name, flags);
-    let moved =
-        made.and_then(|()| match rename(if replaces { RenameFlags::empty() } else { RenameFlags::NOREPLACE }) {
-            // NFS knows no flags.
-            Err(Errno::INVAL) => Ok(rename(RenameFlags::empty())?),
-            other => Ok(other?),
-        });
-    moved.inspect_err(|_| _ = discard())
-}
-
-fn make_link(folder: &Folder, name: &str, target: &OsStr, old: &Entry) -> io::Result<()> {
-    symlinkat(target, &folder.fd, name)?;
-    // By descriptor: the folder's owner could swap the name for a hard link to another user's file.
-    let link = File::from(openat(&folder.fd, name, OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty())?);
-    if !link.metadata()?.is_symlink() {
-        return Err(io::Error::other(CHANGED_SINCE));
-    }
-    Ok(chownat(&link, "", Some(Uid::from_raw(old.uid)), Some(Gid::from_raw(old.gid)), AtFlags::EMPTY_PATH)?)
-}
-
-fn make_file(folder: &Folder, name: &str, old: &Entry, pack: &Pack) -> io::Result<()> {
-    let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-    let file = File::from(openat(&folder.fd, name, flags, Mode::from(0o600))?);
-    pack.extract(old, &file)?;
-    fchown(&file, Some(Uid::from_raw(old.uid)), Some(Gid::from_raw(old.gid)))?;
-    dress(&file, old)
-}
-
-/// Gives a file or folder its attributes, mode and time. A second name of a privileged program gets no privilege.
-fn dress(file: &File, old: &Entry) -> io::Result<()> {
-    // An access list that it inherited just now may be wider than the one that it had. Mostly there is none.
-    let _ = fremovexattr(file, "system.posix_acl_access");
-    for (name, value) in &old.attributes {
-        if !(old.has_other_names && name.0 == "security.capability") {
-            fsetxattr(file, &name.0, value, XattrFlags::empty())?;
-        }
-    }
-    fchmod(file, Mode::from(if old.has_other_names { old.mode & 0o777 } else { old.mode }))?;
-    let last_modification = Timespec { tv_sec: old.mtime.0, tv_nsec: old.mtime.1 };
-    Ok(futimens(file, &Timestamps { last_access: Timespec { tv_sec: 0, tv_nsec: UTIME_OMIT }, last_modification })?)
 }

@@ -1,7 +1,7 @@
 //! A capability's program and model. Each is named after its digest, so an update never changes one in place.
 
-use std::fs::{self, File, Permissions};
-use std::io::{BufRead, BufReader, Write};
+use std::fs::{self, Permissions};
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
@@ -34,21 +34,11 @@ impl Fetched {
     /// Hashes the file on disk against its digest.
     pub fn compare(&self) -> Result<Option<Difference>> {
         let fault = match open_regular(&self.path)? {
-            Ok(file) if self.digest_of(&file)? == self.sha256 => return Ok(None),
+            Ok(file) if files::digest(&file).at("read", &self.path)? == self.sha256 => return Ok(None),
             Ok(_) => Fault::Changed,
             Err(fault) => fault,
         };
         Ok(Some(Difference { path: self.path.clone(), fault }))
-    }
-
-    fn digest_of(&self, file: &File) -> Result<Digest> {
-        let (mut reader, mut hasher) = (BufReader::with_capacity(256 * 1024, file), Hasher::default());
-        while let piece @ [_, ..] = reader.fill_buf().at("read", &self.path)? {
-            hasher.update(piece);
-            let length = piece.len();
-            reader.consume(length);
-        }
-        Ok(hasher.finish())
     }
 
     /// Hashes while it copies, and keeps the file only if the digest is the signed one.

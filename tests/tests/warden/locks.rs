@@ -1,0 +1,77 @@
+//! What may run at the same time.
+
+use std::io::{BufRead, BufReader};
+use std::process::Child;
+
+use aromba_tests::write;
+
+use crate::server::{Server, each, wait_until};
+
+/// Notes that it began, and goes on until the test lets it end.
+const HOLD: &str = "echo began >> @/a/log; until [ -e @/a/go ]; do sleep 0.05; done; echo ended >> @/a/log";
+
+fn holding(server: &Server, words: &str) -> Child {
+    write(server.project("a/log"), "");
+    let child = server.start(words);
+    wait_until(|| server.read("a/log") == "began\n");
+    child
+}
+
+/// Starts a command, and sees it wait.
+fn waiting(server: &Server, words: &str) -> Child {
+    let mut child = server.start(words);
+    let mut line = String::new();
+    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
+    assert!(line.starts_with("Waiting for"), "{line}");
+    child
+}
+
+fn release<const N: usize>(server: &Server, children: [Child; N]) -> [Option<i32>; N] {
+    write(server.project("a/go"), "");
+    children.map(|child| child.wait_with_output().unwrap().status.code())
+}
+
+#[test]
+fn a_run_by_hand_waits_for_the_last_and_a_scheduled_one_is_skipped() {
+    let server = Server::with_chore("green", "", HOLD);
+    server.say("chore on t/c").ok();
+    let (first, second) = (holding(&server, "run t/c"), waiting(&server, "run t/c"));
+    server.say("run t/c --scheduled").ok();
+    assert_eq!(release(&server, [first, second]), [Some(0); 2]);
+    assert_eq!(server.read("a/log"), "began\nended\nbegan\nended\n");
+}
+
+#[test]
+fn writers_of_one_folder_take_turns_and_others_do_not_wait() {
+    let server = Server::with(|draft| {
+        let draft = draft.chore("inner", "green", "paths_write = ['@/a']", HOLD);
+        let draft = draft.chore("outer", "green", "", "echo outer >> @/a/log");
+        draft.chore("beside", "green", "paths_write = ['@/b']", "").chore("reader", "green", "paths_write = []", "")
+    });
+    let inner = holding(&server, "run t/inner --once");
+    server.say("run t/beside --once").ok().never_says("Waiting");
+    let outer = waiting(&server, "run t/outer --once");
+    server.say("run t/reader --once").ok().never_says("Waiting");
+    assert_eq!(release(&server, [inner, outer]), [Some(0); 2]);
+    assert_eq!(server.read("a/log"), "began\nended\nouter\n");
+}
+
+#[test]
+fn an_undo_waits_for_its_run_to_end() {
+    let server = Server::with_chore("red", "", HOLD);
+    let run = holding(&server, "run t/c --once --approve");
+    server.say("status").ok().never_says("killed");
+    let id = each(&server.json("receipts")["receipts"], "/id").remove(0);
+    let undo = waiting(&server, &format!("undo {id}"));
+    assert_eq!(release(&server, [run, undo]), [Some(0); 2]);
+    assert_eq!(server.read("a/log"), "");
+}
+
+#[test]
+fn a_skill_that_was_disabled_during_the_wait_does_not_run() {
+    let server = Server::with_chore("green", "", HOLD);
+    let (first, second) = (holding(&server, "run t/c --once"), waiting(&server, "run t/c --once"));
+    server.say("disable t").ok();
+    assert_eq!(release(&server, [first, second]), [Some(0), Some(1)]);
+    assert_eq!(server.read("a/log"), "began\nended\n");
+}
