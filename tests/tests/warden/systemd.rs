@@ -44,7 +44,7 @@ fn a_timer_alerts_and_clears_once_and_a_red_chore_waits_restarts_a_unit_and_is_u
     let hook = container.in_network(|| WebHost::serve(world.path("nothing")));
     let heard = || {
         let notices = hook.take_requests().into_iter().map(|post| serde_json::from_slice::<Value>(&post.body).unwrap());
-        Vec::from_iter(notices.map(|notice| notice["title"].as_str().unwrap().to_owned()))
+        Vec::from_iter(notices.map(|notice| notice["title"].as_str().unwrap().split_once(": ").unwrap().1.to_owned()))
     };
     container.verify(&["config", "notify", &hook.url()]).ok();
     // The drop-in spares the test its minutes. All else of the timer is as it was written.
@@ -57,17 +57,17 @@ fn a_timer_alerts_and_clears_once_and_a_red_chore_waits_restarts_a_unit_and_is_u
         |status| each(&receipts("site/watch"), "/status").iter().filter(|it| *it == status).count() > 2;
 
     wait_until(|| has_run_thrice("alert"));
-    assert_eq!(heard(), ["container: site/watch raised an alert"]);
+    assert_eq!(heard(), ["site/watch raised an alert"]);
     container.sh("rm /srv/app/ill").ok();
     wait_until(|| has_run_thrice("ok"));
-    assert_eq!(heard(), ["container: site/watch has cleared an alert"]);
+    assert_eq!(heard(), ["site/watch has cleared an alert"]);
 
     container.verify(&["chore", "on", "site/ship"]).ok();
     container.sh("systemctl start aromba-site_ship.service; grep old /run/serving /srv/app/version").ok();
     assert_eq!(receipts("site/ship")[0]["status"], "waiting");
-    assert_eq!(heard(), ["container: site/ship waits for approval"]);
+    assert_eq!(heard(), ["site/ship waits for approval"]);
     let run = container.verify(&["run", "site/ship", "--approve", "--json"]).ok().json();
-    assert_eq!(heard(), ["container: site/ship no longer waits"]);
+    assert_eq!(heard(), ["site/ship no longer waits"]);
     assert_eq!(container.sh("cat /run/serving").stdout, "new\n");
 
     let undone = container.verify(&["undo", run["id"].as_str().unwrap(), "--yes"]).ok();

@@ -79,6 +79,22 @@ fn later_work_is_named_and_left_alone() {
 }
 
 #[test]
+fn a_commit_that_was_made_since_keeps_the_objects_that_it_rests_on() {
+    require!("/usr/bin/git");
+    let server = server();
+    let commit = |file| format!("echo x > {file}; git add .; git -c user.name=a -c user.email=a@a commit -qm {file}");
+    server.sh(&format!("cd app; git init -q; {}", commit("first")));
+    let before = picture(&server);
+    server.say(&format!("undo {}", act(&server, &commit("shipped")))).ok();
+    assert_eq!(picture(&server), before);
+
+    let id = act(&server, &commit("shipped"));
+    server.sh(&format!("cd app; {}", commit("later")));
+    server.say(&format!("undo {id}")).ok().says("later commits");
+    assert_eq!(server.sh("cd app; git fsck >&2; git log --format=%s").stdout, "later\nshipped\nfirst\n");
+}
+
+#[test]
 fn random_runs_are_undone_newest_first_to_where_each_began() {
     let server = server();
     let path = || prop::sample::select(vec!["a", "b", "a/a", "a/b", "b/a", "a/a/a", "a.b"]);

@@ -101,6 +101,9 @@ fn make_file(folder: &Folder, name: &str, old: &Entry, pack: &Pack) -> io::Resul
 pub fn dress(file: &File, old: &Entry) -> io::Result<()> {
     // An access list that it inherited just now may be wider than the one that it had. Mostly there is none.
     let _ = fremovexattr(file, "system.posix_acl_access");
+    if old.kind == Kind::Folder {
+        let _ = fremovexattr(file, "system.posix_acl_default");
+    }
     for (name, value) in &old.attributes {
         if !(old.has_other_names && name.0 == "security.capability") {
             fsetxattr(file, &name.0, value, XattrFlags::empty())?;

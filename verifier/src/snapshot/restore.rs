@@ -1,9 +1,10 @@
 //! Takes back each change whose path is still as the run left it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
 
 use rustix::fs::syncfs;
 use serde::{Deserialize, Serialize};
@@ -42,7 +43,11 @@ struct Restorer<'a> {
 /// Removes from the leaves up, then restores from the roots down. Running it again finishes what a crash cut short.
 pub fn restore(changes: &[Change], pack: &Pack) -> io::Result<Restored> {
     let mut restorer = Restorer { pack, cursor: Cursor::default(), report: Restored::default(), written: [].into() };
+    let needed = restorer.git_objects_built_upon(changes);
     for change in changes.iter().rev().filter(|change| change.before.is_none()) {
+        if needed.iter().any(|objects| change.path.path().starts_with(objects)) {
+            continue;
+        }
         let step = restorer.remove(change);
         restorer.report.removed += restorer.note(change, step);
     }
@@ -97,6 +102,34 @@ impl Restorer<'_> {
         Ok(old.looks_like(now)
             && (old.kind != Kind::File
                 || Some(self.pack.digest(old)?) == digest_at(&mut self.cursor, &change.path, now)?))
+    }
+
+    /// Commits that were made since the run rest on the objects that it fetched, though none of those has changed.
+    fn git_objects_built_upon(&mut self, changes: &[Change]) -> BTreeSet<PathBuf> {
+        let mut needed = BTreeSet::new();
+        for change in changes {
+            let path = change.path.path();
+            let Some(git) = path.ancestors().find(|above| above.ends_with(".git")) else { continue };
+            let names_commits =
+                ["HEAD", "refs", "packed-refs", "logs"].iter().any(|part| path.starts_with(git.join(part)));
+            if names_commits && self.has_moved_on(change).unwrap_or(true) {
+                needed.insert(git.join("objects"));
+            }
+        }
+        let left = |objects: &PathBuf| LeftAlone {
+            path: objects.display().to_string(),
+            reason: "later commits may rest on what the run added".into(),
+        };
+        self.report.left_alone.extend(needed.iter().map(left));
+        needed
+    }
+
+    fn has_moved_on(&mut self, change: &Change) -> io::Result<bool> {
+        let Some(now) = self.cursor.entry(change.path.path())? else {
+            return Ok(change.before.is_some() && change.after.is_some());
+        };
+        let is_as_before = change.before.as_ref().map_or(Ok(false), |old| self.is_as_before(change, old, &now))?;
+        Ok(!is_as_before && !self.is_as_left(change, &now)?)
     }
 
     fn remove(&mut self, change: &Change) -> io::Result<Step> {
