@@ -8,7 +8,7 @@ use std::path::Path;
 use aromba_catalog::{Digest, Result};
 use aromba_io::{PathContext, files};
 use rustix::buffer::spare_capacity;
-use rustix::fs::{FallocateFlags, fallocate, fgetxattr, flistxattr, fstat};
+use rustix::fs::{FallocateFlags, fallocate, fgetxattr, flistxattr, flistxattr_query, fstat};
 use rustix::io::Errno;
 
 use super::entry::{Entry, Kind, Name};
@@ -96,7 +96,7 @@ fn append(pack: &mut BufWriter<File>, end: u64, file: File, entry: &mut Entry, s
 
 fn attributes(file: &File, buffer: &mut Vec<u8>) -> io::Result<Vec<(Name, Vec<u8>)>> {
     // Asking for the size alone spares the kernel a buffer, and most files have none.
-    if matches!(flistxattr(file, &mut [0u8; 0]), Ok(0) | Err(Errno::NOTSUP)) {
+    if matches!(flistxattr_query(file), Ok(0) | Err(Errno::NOTSUP)) {
         return Ok(Vec::new());
     }
     buffer.clear();
