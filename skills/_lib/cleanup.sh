@@ -38,7 +38,7 @@ is_candidate() {
 }
 
 bytes_in() {
-    du -sxB1 "$1" | awk 'NR == 1 { print $1 }'
+    du -sB1 "$1" | awk 'NR == 1 { print $1 }'
 }
 
 # delete_in FOLDER [TEST…]: counts what really comes free, so not a file that has another name elsewhere.

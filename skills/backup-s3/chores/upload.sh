@@ -29,7 +29,7 @@ copy_folder() {
         --retries 2 --low-level-retries 3 --stats 0 --log-level ERROR >/tmp/log 2>&1; then
         lines "Copied $1 to $to."
     else
-        last_error=$(excerpt "$(grep -v '^[[:space:]]*$' /tmp/log | tail -n 1 | cut -d ' ' -f 3-)")
+        last_error=$(excerpt "$(head -n 2 /tmp/log | sed 's/^[0-9/]* [0-9:]* //')")
         lines "FAILED to copy $1: $last_error"
     fi
 }

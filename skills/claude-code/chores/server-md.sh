@@ -44,7 +44,7 @@ machine() {
     must_ask "the disks" df -P
     lines "$answer" | while read -r device total _ free _ place; do
         case $device:$place in
-        /dev/loop*) ;;
+        /dev/loop* | *:/run/*) ;;
         /dev/* | *:/) lines "- Disk \`$place\`: $(size $((free * 1024))) free of $(size $((total * 1024)))" ;;
         esac
     done

@@ -18,7 +18,7 @@
 
 # The project's own programs get the language that they would have in a terminal.
 unset LC_ALL
-export CI=true GIT_TERMINAL_PROMPT=0 GIT_OPTIONAL_LOCKS=0
+export GIT_TERMINAL_PROMPT=0 GIT_OPTIONAL_LOCKS=0
 
 refuse() {
     fail "$1 Nothing was shipped."
@@ -60,6 +60,7 @@ $(counted "$(git rev-list --count "$wanted..$here")" commit) that origin's $P_BR
 
 # After a run that stopped halfway, the files are ahead of what was installed and is running.
 running=$(recall unfinished "$here")
+git merge-base --is-ancestor "$running" "$here" 2>/dev/null || running=$here
 if [ "$running" = "$wanted" ] && [ "$here" = "$wanted" ]; then
     forget unfinished
     echo "$P_FOLDER is already at $(git log -1 --format='%h, "%s"'). Nothing to ship."
@@ -72,6 +73,8 @@ git_online merge --quiet --ff-only --no-overwrite-ignore "$wanted" || refuse "gi
 HOME=$(git rev-parse --absolute-git-dir)/deploy-home
 trap 'chmod -R u+w "$HOME"; rm -rf "$HOME"' EXIT
 mkdir -p "$HOME"
+# A Python that uv fetched would be deleted with it.
+export UV_PYTHON_DOWNLOADS=never
 install_since "$running"
 build
 

@@ -23,7 +23,7 @@ node_manager() {
 # install_since COMMIT
 install_since() {
     case $(node_manager) in
-    pnpm) ! moved pnpm-lock.yaml "$1" || step pnpm install --frozen-lockfile ;;
+    pnpm) ! moved pnpm-lock.yaml "$1" || step pnpm install --frozen-lockfile --config.confirmModulesPurge=false ;;
     yarn) ! moved yarn.lock "$1" || step yarn install --frozen-lockfile ;;
     npm) ! moved package-lock.json "$1" || step npm ci --no-audit --no-fund ;;
     esac

@@ -25,7 +25,7 @@ holders() {
     }
     function keeper(pid,    above) {
         for (above = pid; above in name; above = parent[above]) if (name[above] == "PM2") return "pm2"
-        return unit[pid] ~ /^(-|(session-.*|init)\.scope|user@.*|sshd?\.service)$/ ? "-" : unit[pid]
+        return unit[pid] ~ /^(-|(session-.*|init)\.scope|sshd?\.service)$/ ? "-" : unit[pid]
     }
     match($0, /pid=[0-9]+/) {
         pid = substr($0, RSTART + 4, RLENGTH - 4)

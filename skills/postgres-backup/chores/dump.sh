@@ -42,8 +42,11 @@ dump() {
     partial=$backups/partial
     whole=$backups/$1/$(date -u +%Y-%m-%dT%H%M%S.%3NZ).dump
     free=$(df -PB1 "$backups" | awk 'NR == 2 { print $4 }')
-    if [ "$free" -lt $((before * 2)) ]; then
-        echo "only $(size "$free") of the disk is free, and the last dump took $(size "$before")" >&2
+    # A full disk would stop the database too. A first dump is taken to be half the database's size.
+    needed=$((before * 2))
+    [ "$needed" != 0 ] || needed=$(sql 'SELECT pg_database_size(current_database()) / 2' -d "postgresql:///$1") || return
+    if [ "$free" -lt "$needed" ]; then
+        echo "it may need $(size "$needed"), and only $(size "$free") of the disk is free" >&2
         return 1
     fi
     pg_dump -w --format=custom --lock-wait-timeout=10min --file="$partial" --dbname="postgresql:///$1" &&

@@ -51,7 +51,9 @@ busiest() {
 }
 
 watch_transactions() {
-    grep -E ' idle in transaction( \(aborted\))?$' /tmp/clients | tee -a /tmp/idle | grep -Fxf /tmp/idle-before |
+    grep -E ' idle in transaction( \(aborted\))?$' /tmp/clients >/tmp/idle-here
+    cat /tmp/idle-here >>/tmp/idle
+    grep -Fxf /tmp/idle-before /tmp/idle-here |
         while read -r pid user database _; do
             alert --key "idle $pid" "$name: $user on $database (pid $pid) was idle inside a transaction at two runs in a \
 row, and keeps its locks. Find the client that does not commit; \`SELECT pg_terminate_backend($pid)\` ends it."
