@@ -1,4 +1,4 @@
-//! Every limit of the product. `docs/limits.md` has the same table.
+//! Every limit of the product. `docs/limits.md` is made from these, by a test.
 
 use std::time::Duration;
 

@@ -1,5 +1,6 @@
 //! Terminal manners and durable files, shared by the Aromba programs.
 
+pub mod arguments;
 pub mod durable;
 pub mod files;
 pub mod folder;

@@ -20,13 +20,12 @@ mod withdrawn;
 
 use std::process::ExitCode;
 
-use aromba_io::terminal;
-use clap::Parser;
+use aromba_io::{arguments, terminal};
 
 use cli::{Cli, Command};
 
 pub fn main() -> ExitCode {
-    let Cli { command, json } = Cli::parse();
+    let Cli { command, json } = arguments::parse();
     let json = json || matches!(&command, Command::Lint(lint) if lint.format == lint::Format::Json);
     start_threads(&command);
     let result = match command {

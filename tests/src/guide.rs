@@ -29,3 +29,16 @@ impl World {
         run(self.command("sh").args(["-eux", "-c", &script]).env("PATH", path))
     }
 }
+
+/// A file of the project must have this text. With `UPDATE_SNAPSHOTS` set, it is written, for you to review.
+#[track_caller]
+pub fn expect_file(relative: &str, text: &str) {
+    let path = project().join(relative);
+    if env::var_os("UPDATE_SNAPSHOTS").is_some() {
+        fs::write(&path, text).unwrap();
+    }
+    assert!(
+        fs::read_to_string(path).unwrap() == text,
+        "{relative} is out of date; UPDATE_SNAPSHOTS=1 makes it:\n{text}"
+    );
+}

@@ -17,7 +17,7 @@ mod world;
 pub use binaries::{binary, project};
 pub use container::Container;
 pub use draft::Draft;
-pub use guide::code_blocks;
+pub use guide::{code_blocks, expect_file};
 pub use needs::{has, program, tools};
 pub use ran::{Ran, run};
 pub use s3::S3Server;

@@ -4,6 +4,8 @@ mod bundles;
 mod consent;
 mod fleet;
 mod lifecycle;
+mod limits;
+mod manual;
 mod offers;
 mod pin;
 mod settings;

@@ -1,18 +1,14 @@
 //! What `lint` prints. To take new output as the truth, set `UPDATE_SNAPSHOTS` and review the difference.
 
-use std::{env, fs};
+use std::fs;
 
-use aromba_tests::{Draft, World, binary, project, run, write};
+use aromba_tests::{Draft, World, binary, expect_file, run, write};
 
 use crate::{Maintainer, released, rules};
 
 #[track_caller]
 fn matches_snapshot(name: &str, output: &str) {
-    let path = project().join("tests/tests/publisher/snapshots").join(name);
-    if env::var_os("UPDATE_SNAPSHOTS").is_some() {
-        fs::write(&path, output).unwrap();
-    }
-    assert!(fs::read_to_string(path).unwrap() == output, "{name} is now:\n{output}");
+    expect_file(&format!("tests/tests/publisher/snapshots/{name}"), output);
 }
 
 fn faulty() -> World {

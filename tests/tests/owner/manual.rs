@@ -1,0 +1,83 @@
+//! The manual says what the programs do. `UPDATE_SNAPSHOTS=1` writes its generated pages anew.
+
+use std::fs;
+
+use aromba_tests::{World, expect_file, project, require, write};
+
+#[test]
+fn the_owners_guide_works_from_top_to_bottom() {
+    require!("git", "curl", "openssl");
+    let world = World::official(&[]);
+    fs::remove_dir_all(world.path("prefix")).unwrap();
+    write(world.path("notify.sh"), "cat >>\"$0.log\"\n");
+    let notify = format!("'sh {}'", world.path("notify.sh").display());
+    let stand_ins = [
+        ("https://aro.mba/skills/", "catalog"),
+        ("FINGERPRINT", &world.fingerprint()),
+        ("/root/pin", "pin"),
+        ("https://ntfy.sh/my-topic", &notify),
+    ];
+    world.follow("docs/owner.md", &stand_ins).ok().says("% full");
+    assert_eq!(crate::installed(&world), ["nextjs 1.0.0", "system 1.0.0"]);
+    assert!(!fs::read(world.path("notify.sh.log")).unwrap().is_empty());
+}
+
+const COMMANDS_INTRODUCTION: &str = "# Commands
+
+This page is made from each command's `--help`.
+
+Both programs print data on stdout and talk on stderr, with color and progress bars only on a terminal. With `--json`
+stdout is one JSON document, and a failure is `{\"error\": {\"code\", \"message\", \"hint\"}}`, with a code for each cause.
+
+| Exit status | Meaning |
+|---|---|
+| 0 | Done |
+| 1 | Refused, or failed |
+| 2 | Wrong usage |
+| 3 | It needs a yes, the PIN or an approval that was not given, and nothing changed |
+| 4 | The chore ran, and raised an alert |
+";
+
+/// The help of a command, and of each below it.
+fn describe(world: &World, words: &[&str], page: &mut String) {
+    let args = [&words[1..], &["--help"]].concat();
+    let help = if words[0] == "aromba-verify" { world.verify(&args) } else { world.publish(&args) }.ok().stdout;
+    assert!(help.contains("Example"), "{words:?} has no example");
+    let is_repeated = |paragraph: &&str| words.len() > 1 && paragraph.starts_with("Global options:");
+    let paragraphs = Vec::from_iter(help.trim_end().split("\n\n").filter(|paragraph| !is_repeated(paragraph)));
+    let text = Vec::from_iter(paragraphs.join("\n\n").lines().map(|line| line.trim_end().to_string())).join("\n");
+    *page +=
+        &format!("\n{} {}\n\n```text\n{text}\n```\n", if words.len() == 1 { "##" } else { "###" }, words.join(" "));
+    let listed = paragraphs.iter().filter_map(|paragraph| paragraph.strip_prefix("Commands:\n")).flat_map(str::lines);
+    for command in listed.filter_map(|line| line.split_whitespace().next()).filter(|command| *command != "help") {
+        describe(world, &[words, &[command]].concat(), page);
+    }
+}
+
+#[test]
+fn the_reference_is_each_commands_help_and_each_has_an_example() {
+    let (world, mut page) = (World::with_keys(), COMMANDS_INTRODUCTION.to_string());
+    ["aromba-verify", "aromba-publish"].iter().for_each(|program| describe(&world, &[program], &mut page));
+    expect_file("docs/commands.md", &page);
+}
+
+#[test]
+fn wrong_usage_is_status_2_and_json_when_that_was_asked_for() {
+    let world = World::with_keys();
+    world.verify(&["instal", "nginx"]).exits(2).says("install");
+    world.verify(&["install", "--json"]).exits(2).refused("usage").says("NAME");
+    world.publish(&["--json", "build", "--no-such"]).exits(2).refused("usage").says("--no-such");
+}
+
+#[test]
+fn every_link_between_pages_leads_to_a_file() {
+    let docs = fs::read_dir(project().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = docs.chain(["README.md", "ARCHITECTURE.md", "keys/README.md"].map(|page| project().join(page)));
+    for page in pages.filter(|page| page.extension().is_some_and(|ending| ending == "md")) {
+        let text = fs::read_to_string(&page).unwrap();
+        let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+        for target in targets.filter(|target| !target.contains(':')) {
+            assert!(page.with_file_name("").join(target).exists(), "{} links to {target}", page.display());
+        }
+    }
+}
