@@ -15,7 +15,7 @@
 #
 # [params]
 # ports = { type = "integer", list = true, default = [], about = "Ports that are meant to listen on every address" }
-# skip = { type = "string", list = true, default = [], about = "Checks to leave out: firewall, ssh-passwords, root-password, auto-updates, swap, log-rotation, open-ports" }
+# skip = { type = "string", list = true, default = [], about = "Checks to leave out: firewall, ssh-passwords, root-login, auto-updates, swap, log-rotation, open-ports" }
 # ///
 . "$AROMBA_SKILL/lib/common.sh"
 . "$AROMBA_SKILL/lib/machine.sh"
@@ -48,7 +48,7 @@ ssh_ports=$(printf '%s\n' "$sshd" "$sockets" | awk '
 ssh_ports=${ssh_ports:-22}
 
 passed=0 checks=0
-for check in firewall ssh-passwords root-password auto-updates swap log-rotation open-ports; do
+for check in firewall ssh-passwords root-login auto-updates swap log-rotation open-ports; do
     is_among "$check" "$P_SKIP" && continue
     checks=$((checks + 1))
     "check_$(echo "$check" | tr - _)"

@@ -50,7 +50,7 @@ have_sshd() {
     if [ ! -x /usr/sbin/sshd ]; then
         pass "No OpenSSH server is installed."
     elif [ -z "$(sshd_setting passwordauthentication)" ]; then
-        unknown "$sshd"
+        unknown "$sshd. It takes root, and an sshd that has started: see \`systemctl status ssh\`."
     else
         return 0
     fi
@@ -66,7 +66,7 @@ check_ssh_passwords() {
     fi
 }
 
-check_root_password() {
+check_root_login() {
     have_sshd || return
     if takes_passwords && [ "$(sshd_setting permitrootlogin)" = yes ]; then
         gap "root can log in over ssh with a password." "$(sshd_fix 'PermitRootLogin prohibit-password\n')"

@@ -16,6 +16,7 @@ mod docker;
 mod engine;
 mod http;
 mod leaks;
+mod manual;
 mod nginx;
 mod ordinary_user;
 mod repairs;
