@@ -35,8 +35,9 @@ events() {
             cause = $7 == "failed" ? "status-" ($11 + 0) : "signal-" ($10 + 0)
             print time, "fail", cause, (pid in jobs ? jobs[pid] : "a job that began before this log")
         }
+        # Only with bit 8 does the log tie this line to its job.
         /\(No MTA installed, discarding output\)$/ {
-            print time, "print", "-", (pid in jobs ? jobs[pid] : (pid + 1) in jobs ? jobs[pid + 1] : "a job")
+            print time, "print", "-", (pid in jobs ? jobs[pid] : "")
         }'
 }
 
@@ -53,7 +54,7 @@ check_daemon() {
     if [ -z "$daemon" ]; then
         alert --key daemon "cron is not running, so no job starts. Run \`systemctl enable --now cron\`."
     elif [ $((${level:-1} & 5)) != 5 ]; then
-        alert --key daemon "Cannot see which jobs fail: cron logs at level ${level:-1}, and it takes 5. Run \`echo \"EXTRA_OPTS='-L 5'\" >>/etc/default/cron && systemctl restart cron\`."
+        alert --key daemon "Cannot see which jobs fail: cron logs at level ${level:-1}, which leaves them out. Run \`echo \"EXTRA_OPTS='-L 13'\" >>/etc/default/cron && systemctl restart cron\`."
     else
         echo "In the last hour: $(counted "$(last_hour start | awk '{ n += $1 } END { print n + 0 }')" start), $(counted "$(line_count "$(last_hour fail)")" "failing job")."
     fi
@@ -91,6 +92,7 @@ last_hour fail | while read -r count cause command; do
     alert --key "fail $cause $command" "The cron job \`$(excerpt "$command")\` failed $(counted "$count" time) in the last hour, with $(echo "$cause" | sed 's/^status/exit &/; s/-/ /'). Run it by hand to see why."
 done
 last_hour print | while read -r count _ command; do
-    lines "The output of \`$(excerpt "$command")\` was thrown away $(counted "$count" time), as this server has no mail. Send it to a file, or through \`logger\`."
+    job=${command:+"\`$(excerpt "$command")\`"}
+    lines "The output of ${job:-a job} was thrown away $(counted "$count" time), as this server has no mail. Send it to a file, or through \`logger\`."
 done
 [ -z "$P_JOB" ] || check_named_job

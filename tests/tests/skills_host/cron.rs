@@ -23,7 +23,7 @@ fn a_cron_that_is_off_or_logs_no_failures_is_not_called_healthy() {
 #[test]
 fn a_failed_job_is_named_with_its_status_at_each_level_of_logging() {
     let server = server!("cron");
-    run_jobs(&server, "@reboot nobody echo 'chatty (very)'\n", 5, "No MTA");
+    run_jobs(&server, "@reboot nobody echo 'chatty (very)'\n", 13, "No MTA");
     server.quiet(CHORE).says("The output of `echo 'chatty (very)'` was thrown away 1 time");
 
     run_jobs(&server, "@reboot nobody : \"it's (a)\"; exit 3\n", 5, "status 3");
