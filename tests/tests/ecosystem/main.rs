@@ -1,5 +1,6 @@
 //! Other skill formats, assistants, fleets and the release job, with clients that we did not write.
 
+mod ansible;
 mod checkout;
 mod clients;
 mod export;

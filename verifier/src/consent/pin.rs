@@ -1,6 +1,7 @@
 //! The PIN. Only its Argon2 hash is stored, and wrong tries slow the next, in any process.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use argon2::Argon2;
@@ -112,8 +113,10 @@ fn sit_out(tries: &WrongTries) {
 }
 
 fn obtain(pin_file: Option<&Path>, prompt: &str, wanted: &str) -> Result<String> {
+    // A command has one --pin-file and may need the PIN several times, but a pipe can be read only once.
+    static FROM_FILE: OnceLock<Result<String>> = OnceLock::new();
     match pin_file {
-        Some(path) => Ok(files::read_text(path, limits::SECRET)?.trim().into()),
+        Some(path) => FROM_FILE.get_or_init(|| Ok(files::read_text(path, limits::SECRET)?.trim().into())).clone(),
         None if terminal::is_attended() => match terminal::ask_unseen(prompt)?.trim() {
             "" => Err(super::declined()),
             pin => Ok(pin.into()),

@@ -1,0 +1,4 @@
+aromba:
+  hosts:
+    web1.example.org:
+    web2.example.org:
