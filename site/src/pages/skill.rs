@@ -1,6 +1,6 @@
 //! The page and the JSON of a skill or a bundle.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use aromba_catalog::commands::{ACTIONS, READ_ONLY};
 use aromba_catalog::index::{self, Entry};
@@ -56,7 +56,7 @@ pub fn write<'a>(site: &Site<'a>, skill: &Skill<'a>) -> Result<()> {
         (_, Page::Keep) => return Ok(()),
     };
     summary.versions = skill.steps().into_iter().map(|(release, before)| Version::new(site, release, before)).collect();
-    context.extend(describe_release(&summary));
+    context.extend(describe_release(site, &summary));
 
     let json = serde_json::to_string(&summary).expect("every key is a string");
     site.write(&format!("{}/skill.json", listing.name()), &json)?;
@@ -64,19 +64,21 @@ pub fn write<'a>(site: &Site<'a>, skill: &Skill<'a>) -> Result<()> {
 }
 
 /// What skills and bundles have in common.
-fn describe_release(summary: &Summary) -> Context {
+fn describe_release(site: &Site, summary: &Summary) -> Context {
     let (listing, manifest) = (&summary.entry.listing, &summary.entry.listing.manifest);
+    let (members, _) = site.members(summary.entry);
+    let installed = members.iter().map(|member| &member.listing.manifest).chain([manifest]);
     let topics: Vec<&[Statement]> = summary.in_words.chunk_by(|a, b| a.topic == b.topic).collect();
     let meanings: BTreeMap<_, _> = summary.in_words.iter().flat_map(meanings).collect();
     tera::context! {
         name => &manifest.name,
         kind => &manifest.kind,
         description => &manifest.description,
-        min_aromba => &manifest.min_aromba,
+        min_aromba => &installed.clone().map(|one| &one.min_aromba).max(),
         license => &manifest.license,
         homepage => &manifest.homepage.as_deref().filter(|address| text::is_web_address(address)),
         tags => &manifest.tags,
-        needs => &manifest.needs.iter().map(|need| words::need(need)).collect::<Vec<_>>(),
+        needs => &installed.flat_map(|one| &one.needs).map(|need| words::need(need)).collect::<BTreeSet<_>>(),
         evidence => &manifest.suggest.when.iter().map(words::evidence).collect::<Vec<_>>(),
         community => &listing.community.then_some(words::COMMUNITY),
         disk => &text::megabytes(summary.total_weight.disk_mb),

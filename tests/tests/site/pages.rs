@@ -100,7 +100,7 @@ fn after_a_step_back_the_page_is_the_offered_version_and_the_history_stays_in_or
 fn a_bundle_sums_and_unites_its_members() {
     let world = varied();
     let page = Page::of(&world, "stack/index.html");
-    page.says(&["3 MB of disk", "left out: absent"]);
+    page.says(&["3 MB of disk", "sh or bash", "left out: absent"]);
     page.section("permissions").says(&["/var/cache/sweep", "/srv", "git.invalid", "installed on its own: ship"]);
     assert_eq!(page.section("members").attributes("href"), ["../ship/", "../guide/", "../sweep/"]);
     assert_eq!(json(&world, "stack/skill.json")["missing_members"][0], "absent");
