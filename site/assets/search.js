@@ -2,6 +2,7 @@
 
 /** Rows that a search shows at a time: few enough to lay out between two keystrokes. */
 const BATCH = 40;
+const PAGES_BETWEEN_UPDATES = 10;
 
 /**
  * A row of the list, with what a search needs to know of it.
@@ -24,6 +25,9 @@ function skillsOf(page) {
   });
 }
 
+/** @param {(Skill[] | null | undefined)[]} lists `concat` is many times faster than `flat`. */
+const joined = (lists) => /** @type {Skill[]} */ ([]).concat(...lists.map((list) => list ?? []));
+
 /**
  * The skills that have every word and every trait, those named like the query first.
  * @param {Skill[]} skills
@@ -41,7 +45,7 @@ function matching(skills, wanted) {
     const at = skill.name.indexOf(name);
     ranks[skill.name === name ? 0 : at === 0 ? 1 : at > 0 ? 2 : 3].push(skill);
   }
-  return ranks.flat();
+  return joined(ranks);
 }
 
 /**
@@ -128,23 +132,24 @@ class Finder {
 
   /** Fetches the list's other pages, two at a time, so that reading them never holds up a keystroke for long. */
   async fetchRest() {
-    if (this.isFetching) return;
+    if (this.isFetching || this.pages.every(Boolean)) return;
     this.isFetching = true;
     const waiting = [...this.links.entries()].filter(([at]) => !this.pages[at]).values();
     const work = async () => {
       for (const [at, link] of waiting) {
         this.pages[at] = await fetchSkills(link.href);
-        if (this.wanted().size) this.show();
+        if (at % PAGES_BETWEEN_UPDATES === 0) this.show();
       }
     };
     await Promise.all([work(), work()]);
-    this.isFetching = this.pages.every(Boolean);
+    this.isFetching = false;
+    this.show();
   }
 
   show() {
     const wanted = this.wanted();
     const isIdle = wanted.size === 0;
-    const found = isIdle ? this.own : matching(this.pages.flatMap((page) => page ?? []), wanted);
+    const found = isIdle ? this.own : matching(joined(this.pages), wanted);
     const rows = (isIdle ? found : found.slice(0, this.shown)).map((skill) => skill.row);
     // Rows that stay are left alone, so that they keep their layout and the focus.
     const kept = new Set(rows);
@@ -152,7 +157,9 @@ class Finder {
     rows.forEach((row, at) => this.list.children[at] === row || this.list.insertBefore(row, this.list.children[at] ?? null));
 
     const caveat = this.pages.includes(undefined) ? " so far…" : this.pages.includes(null) ? ", but part of the list did not load" : "";
-    this.status.textContent = isIdle ? this.total : `${found.length || "None"} of ${this.total}${caveat}`;
+    const status = isIdle ? this.total : `${found.length || "None"} of ${this.total}${caveat}`;
+    // A screen reader announces every write.
+    if (this.status.textContent !== status) this.status.textContent = status;
     this.clear.hidden = isIdle;
     this.more.hidden = rows.length === found.length;
     for (const pages of all(".pages")) pages.hidden = !isIdle;

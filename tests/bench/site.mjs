@@ -49,6 +49,11 @@ function timeKeystrokes() {
 
 /** @param {import("../browser/rig.js").Page} page @param {string} when @param {string[]} queries */
 async function type(page, when, queries) {
+  // The page's own processor time stays telling on a machine that is busy with other things.
+  const tools = await page.context().newCDPSession(page);
+  await tools.send("Performance.enable", { timeDomain: "threadTicks" });
+  const worked = async () => (await tools.send("Performance.getMetrics")).metrics.find((one) => one.name === "TaskDuration")?.value ?? NaN;
+  const before = await worked();
   for (const query of queries) {
     await page.keyboard.type(query, { delay: 120 });
     for (let left = query.length; left > 0; left--) await page.keyboard.press("Backspace", { delay: 120 });
@@ -57,6 +62,7 @@ async function type(page, when, queries) {
   const times = await page.evaluate("times.splice(0).sort((a, b) => a - b)");
   const at = (/** @type {number} */ share) => `${times[Math.floor((times.length - 1) * share)].toFixed(0)} ms`;
   console.log(`keystroke ${when}: median ${at(0.5)}, 95th percentile ${at(0.95)}, worst ${at(1)}, of ${times.length}`);
+  console.log(`  the page's processor time, by keystroke: ${((((await worked()) - before) * 1000) / times.length).toFixed(1)} ms`);
 }
 
 /** @param {import("../browser/rig.js").Page} page */
