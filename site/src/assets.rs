@@ -1,5 +1,7 @@
 //! The templates, styles and script, which are built into the program.
 
+use std::io::{self, Write};
+
 use aromba_catalog::{Digest, Result, text};
 use tera::Tera;
 
@@ -35,9 +37,17 @@ pub fn templates() -> Tera {
         "trust.html"
     );
     let mut tera = Tera::new();
-    tera.set_escape_fn(|foreign, out| tera::escape_html(&text::printable(foreign), out));
+    tera.set_escape_fn(escape);
     tera.add_raw_templates(sources.map(|(name, source)| (name, without_layout(source)))).expect("the templates parse");
     tera
+}
+
+fn escape(foreign: &str, out: &mut dyn Write) -> io::Result<()> {
+    if foreign.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return tera::escape_html(foreign, out);
+    }
+    // XML forbids these two, and one of them in one description would spoil the whole feed.
+    tera::escape_html(&text::printable(foreign).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"), out)
 }
 
 /// Drops indentation, and the line ends after statements, which would be repeated on every page.

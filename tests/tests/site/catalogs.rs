@@ -112,7 +112,7 @@ fn hostile() -> Draft {
     );
     Draft::new("hostile")
         .key("kind", "'integration'")
-        .key("description", &format!("'''{MARKUP} {long}'''"))
+        .key("description", &format!("'''{MARKUP} \u{ffff} {long}'''"))
         .key("license", "'<script>'")
         .key("homepage", "'https://other.invalid/\"><script>alert(1)</script>'")
         .key("tags", "['\"><script>alert(1)</script>']")
