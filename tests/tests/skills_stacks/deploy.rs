@@ -105,11 +105,11 @@ fn a_failed_build_restarts_nothing_and_the_next_run_takes_it_up() {
 #[test]
 fn after_a_deploy_the_shipped_unit_is_named_first() {
     let server = with_app(server!("deploy"));
-    server.set("deploy/health", &["unit=app", "settle=2"]);
-    server.quiet("deploy/health").says("app has stayed up");
+    server.set("deploy/health", &["settle=2"]);
+    server.verify(&["chore", "on", "deploy"]).ok();
+    server.verify(&["run", SHIP, "--approve"]).ok().says("app has stayed up");
 
     server.sh("systemd-run --unit another --wait false || true").ok();
-    server.verify(&["chore", "on", "deploy"]).ok();
     push(&server, "echo 'echo no such module; exit 1' >serve.sh");
     let ran = server.verify(&["run", SHIP, "--approve"]).says("Shipped").says("no such module");
     let at = |text| ran.stdout.find(text).unwrap_or_else(|| panic!("no {text:?} in {ran}"));
