@@ -29,7 +29,7 @@ async function copy(button) {
     getSelection()?.selectAllChildren(code);
     label.textContent = "Selected";
   }
-  setTimeout(() => (label.textContent = "Copy"), 2000);
+  for (const leaving of ["blur", "pointerleave"]) button.addEventListener(leaving, () => (label.textContent = "Copy"), { once: true });
 }
 
 /** @param {string} hash Opens the file that this leads to or into. */

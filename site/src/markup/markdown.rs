@@ -64,6 +64,7 @@ fn format(out: &mut Context<Document>, node: Node, entering: bool) -> Result<Chi
         (NodeValue::Code(code), true) => write!(out, "<code>{}</code>", source::plain(&code.literal))?,
         // What is left of an image is its description.
         (NodeValue::Image(_), _) => {}
+        (NodeValue::Link(_), _) if node.collect_text().trim().is_empty() => {}
         (NodeValue::Link(link), _) => match (out.user.target(&link.url), entering) {
             (Some(target), true) => {
                 out.write_str("<a href=\"")?;
@@ -84,6 +85,10 @@ fn format(out: &mut Context<Document>, node: Node, entering: bool) -> Result<Chi
         }
         // A wide table scrolls within itself, and the keyboard must be able to do that.
         (NodeValue::Table(_), true) => out.write_str("<table tabindex=\"0\">")?,
+        // An empty cell heads nothing, even in the first row.
+        (NodeValue::TableCell, _) if node.first_child().is_none() => {
+            out.write_str(if entering { "<td>" } else { "</td>" })?
+        }
         _ => return html::format_node_default(out, node, entering),
     }
     Ok(ChildRendering::HTML)

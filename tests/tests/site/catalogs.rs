@@ -55,7 +55,7 @@ fn ship() -> Draft {
     let permissions = "paths_read = ['/etc/nginx']\npaths_write = ['/srv']\nnetwork = true\nhosts = ['git.invalid']\n\
         root_commands = ['/usr/bin/systemctl']\nasks = ['systemctl is-active {unit}']";
     let readme = "# Ship\n\nSee [the script](chores/deploy.sh), [the limits](#limits), [nothing](gone.md) and \
-        [no heading](#gone).\n\n#### Limits\n\n| Thing | Most |\n|---|---|\n| Runs | One |\n\n```sh\necho \"$HOME\"\n```\n";
+        [no heading](#gone).\n\n#### Limits\n\n| | Most |\n|---|---|\n| Runs | One |\n\n```sh\necho \"$HOME\"\n```\n";
     Draft::new("ship")
         .version("1.1.0")
         .key("description", "'Deploys a branch and restarts its service'")
@@ -106,7 +106,8 @@ fn hostile() -> Draft {
         "# {MARKUP}\n\n{MARKUP}\n\n<script>alert(1)</script>\n\n<iframe src=\"//other.invalid\"></iframe>\n\n\
          [one](javascript:alert(1)) [two](JaVaScRiPt&colon;alert(1)) [three](data:text/html,x) <javascript:alert(1)> \
          [four](//other.invalid) [five][ref] [web](https://other.invalid/\"onclick=\"alert(1))\n\n\
-         ![a remote picture](https://other.invalid/a.png) ![a local one](../assets/icon.svg)\n\n\
+         ![a remote picture](https://other.invalid/a.png) ![a local one](../assets/icon.svg) \
+         [![](https://other.invalid/badge.svg)](https://other.invalid/)\n\n\
          ```\"><script>\n{MARKUP} {long}\n```\n\n`{MARKUP}` {long}\n\n| A | B |\n|---|---|\n| {long} | x |\n\n\
          [ref]: vbscript:x\n"
     );
