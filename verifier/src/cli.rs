@@ -33,7 +33,9 @@ pub struct Cli {
     aromba_version: Option<String>,
 }
 
+// With `defer`, a run builds the arguments of no other command.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Pin a catalog, set the PIN and install the system skill
     Init(commands::init::Args),

@@ -45,8 +45,9 @@ fn review_catalog(store: &Locked) -> Result<()> {
     alerts::review_catalog(store).map(|posted| posted.deliver_news(store))
 }
 
-/// With the daily refresh: what is past its age goes, even of chores that no longer run.
+/// With the daily refresh: old notices get another try, and what is past its age goes, even if no chore runs.
 pub fn daily(store: &Locked) -> Result<()> {
+    alerts::outbox::Posted::default().deliver(store);
     snapshot::sweep(store)?;
     Journal::all(store, None)?.iter().try_for_each(Journal::sweep)?;
     RunLocks::sweep(store)

@@ -92,8 +92,11 @@ impl Status {
         self.last_run = self.last_run.max(last_run);
 
         let is_idle = || !RunLocks::is_running(store, &subject);
-        if let Some(Receipt { id, started, status: receipts::Status::Unfinished, .. }) = last.filter(|_| is_idle()) {
-            let text = format!("it was killed before it ended; `aromba-verify undo {id}` takes back what it did");
+        if let Some(Receipt { id, started, undo, status: receipts::Status::Unfinished, .. }) =
+            last.filter(|_| is_idle())
+        {
+            let way_back = undo.map(|_| format!("; `aromba-verify undo {id}` takes back what it did"));
+            let text = format!("it was killed before it ended{}", way_back.unwrap_or_default());
             let concern = Concern::new(Kind::Failure, &subject, "killed", text);
             self.failures.push(Concern { since: started, receipt: Some(id), ..concern });
         }

@@ -7,10 +7,11 @@ use std::io::{self, Write};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
+use aromba_catalog::chore::Color;
 use aromba_catalog::{Result, limits};
 use aromba_io::{PathContext, durable, files};
 
-use super::{Id, Receipt};
+use super::{Id, Receipt, Status};
 use crate::store::{Store, document};
 
 const CURRENT: &str = "current.jsonl";
@@ -34,8 +35,8 @@ impl Journal {
         self.0.exists()
     }
 
-    /// The caller holds the chore's lock. A receipt that a promise rests on is made durable.
-    pub fn append(&self, receipt: &Receipt) -> Result<()> {
+    /// The receipt of a run that was approved or red is made durable. Any other costs no fsync.
+    pub(super) fn append(&self, receipt: &Receipt) -> Result<()> {
         let path = self.0.join(CURRENT);
         let open = || File::options().read(true).append(true).create(true).mode(0o600).open(&path).at("write", &path);
         let mut file = open().or_else(|_| files::make_folder(&self.0, 0o700).and_then(|()| open()))?;
@@ -48,7 +49,7 @@ impl Journal {
             line.insert(0, b'\n');
         }
         file.write_all(&line).at("write", &path)?;
-        if receipt.approved || receipt.undo.is_some() {
+        if receipt.approved || (receipt.color == Color::Red && receipt.status != Status::Waiting) {
             let names = self.0.ancestors().take(4).map(Path::to_owned);
             durable::sync_all(&names.chain([path]).collect::<Vec<_>>())?;
         }

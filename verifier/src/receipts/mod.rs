@@ -11,6 +11,7 @@ use aromba_catalog::chore::{Chore, Color};
 use aromba_catalog::error::Exit;
 use aromba_catalog::params::Values;
 use aromba_catalog::{Error, Result, is_default};
+use aromba_io::terminal;
 use jiff::Timestamp;
 use semver::Version;
 use serde::{Deserialize, Serialize};
@@ -61,7 +62,7 @@ pub enum Status {
     Alert,
     Failed,
     Waiting,
-    /// Written before a run that can be undone. It stands only while that goes on, or if it was killed.
+    /// Written before a red run. It stands only while that goes on, or if it was killed.
     Unfinished,
 }
 
@@ -151,8 +152,12 @@ impl Receipt {
         format!("{}/{}", self.skill, self.chore)
     }
 
-    pub fn journal(&self, store: &Store) -> Journal {
-        Journal::of(store, &self.skill, &self.chore)
+    /// Adds it to its chore's journal, whose lock the caller holds. A full disk spoils no run, so that only warns.
+    pub fn store(&mut self, store: &Store) {
+        self.stop_clock();
+        if let Err(error) = Journal::of(store, &self.skill, &self.chore).append(self) {
+            terminal::warn(error.about("the receipt was not stored"));
+        }
     }
 
     pub fn is_of_a_run(&self) -> bool {

@@ -114,16 +114,23 @@ impl Run<'_> {
 
     /// What a red chore may write is copied first. If it cannot be, the run needs the PIN.
     fn guard_and_perform(&self, plan: &Plan, receipt: &mut Receipt) -> Result<()> {
+        let perform = |receipt: &mut Receipt| {
+            // Should the verifier be killed, a red run has still left a trace.
+            if self.chore.color == Color::Red {
+                receipt.store(self.store);
+            }
+            perform::all(self, plan, receipt);
+        };
         let written = plan.written();
         if self.chore.color != Color::Red || written.is_empty() {
-            perform::all(self, plan, receipt);
+            perform(receipt);
             return Ok(());
         }
         match Taken::new(self.store, receipt, &written, Scope::trees(&written, &plan.hidden())) {
-            Ok(snapshot) => snapshot.around(receipt, |receipt| perform::all(self, plan, receipt)),
+            Ok(snapshot) => snapshot.around(receipt, perform),
             Err(cause) if self.has_pin_despite(&cause, receipt)? => {
                 receipt.outcome.notes.push(format!("it cannot be undone, and ran on your PIN: {cause}"));
-                perform::all(self, plan, receipt);
+                perform(receipt);
             }
             Err(_) => {}
         }
@@ -149,11 +156,8 @@ impl Run<'_> {
     }
 }
 
-/// Stores the receipt, and what follows from it for the owner. A full disk spoils no run that is done.
+/// Stores the receipt, and what follows from it for the owner.
 pub fn conclude(store: &Store, mut receipt: Receipt) -> Ended {
-    receipt.stop_clock();
-    if let Err(error) = receipt.journal(store).append(&receipt) {
-        terminal::warn(error.about("the receipt was not stored"));
-    }
+    receipt.store(store);
     Ended { posted: concerns::review(store, &receipt), receipt }
 }

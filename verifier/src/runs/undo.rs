@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use aromba_catalog::chore::Color;
 use aromba_catalog::commands::Slot;
 use aromba_catalog::{Error, Result, limits, text};
-use aromba_io::terminal;
 
 use super::locks::RunLocks;
 use crate::receipts::{Id, Receipt, Status, Undid};
@@ -49,11 +48,7 @@ pub fn undo(store: &Store, id: &Id, may_restart: impl FnOnce(&[String]) -> bool)
     }
     let not_taken_back = commands.iter().map(|words| words.join(" ")).collect();
     receipt.undid = Some(Undid { receipt: id.clone(), files, not_taken_back, restarted });
-    receipt.stop_clock();
-    receipt
-        .journal(store)
-        .append(&receipt)
-        .unwrap_or_else(|error| terminal::warn(error.about("no receipt was stored")));
+    receipt.store(store);
     Ok(receipt)
 }
 
@@ -61,6 +56,7 @@ pub fn undo(store: &Store, id: &Id, may_restart: impl FnOnce(&[String]) -> bool)
 fn restore(store: &Store, snapshot: &Sealed, paths: &[PathBuf], receipt: &mut Receipt) -> Result<Restored> {
     match Taken::new(store, receipt, paths, snapshot.scope()) {
         Ok(way_back) => way_back.around(receipt, |receipt| {
+            receipt.store(store);
             receipt.status = Status::Ok;
             snapshot.restore()
         }),

@@ -20,32 +20,24 @@ pub struct Change {
 }
 
 /// Sorted by path. Only files that were touched are read.
-pub fn between(before: Tree, mut after: Tree, pack: &Pack) -> Result<Vec<Change>> {
-    let mut changes = Vec::new();
-    for (path, old) in before {
-        let new = after.remove(&path);
-        if new.as_ref().is_none_or(|new| !new.is_untouched(&old)) {
-            changes.push(Change { path, before: Some(old), after: new });
-        }
-    }
-    changes.extend(after.into_iter().map(|(path, new)| Change { path, before: None, after: Some(new) }));
-    changes.sort_by(|one, other| one.path.cmp(&other.path));
-
-    let mut cursor = Cursor::default();
-    let mut real = Vec::with_capacity(changes.len());
-    for mut change in changes {
+pub fn between(before: Tree, after: Tree, pack: &Pack) -> Result<Vec<Change>> {
+    let (mut before, mut after) = (before.into_iter().peekable(), after.into_iter().peekable());
+    let (mut changes, mut cursor) = (Vec::new(), Cursor::default());
+    while let Some(path) = before.peek().into_iter().chain(after.peek()).map(|(path, _)| path).min().cloned() {
+        let [before, after] = [&mut before, &mut after].map(|tree| Some(tree.next_if(|(next, _)| *next == path)?.1));
+        let mut change = Change { path, before, after };
         if change.is_real(&mut cursor, pack).at("read", change.path.path())? {
-            real.push(change);
+            changes.push(change);
         }
     }
-    Ok(real)
+    Ok(changes)
 }
 
 /// Leaves out what changed after the run `ended`. That makes it look gone, so `undo` will find later work in its place.
 pub fn forget_later_work(after: &mut Tree, before: &Tree, ended: (i64, i64)) {
     let mut moved_in = BTreeSet::new();
-    after.retain(|path, now| {
-        let old = before.get(path);
+    after.retain(|(path, now)| {
+        let old = before.binary_search_by(|(other, _)| other.cmp(path)).ok().map(|at| &before[at].1);
         let is_later = now.ctime > ended || path.path().parent().is_some_and(|parent| moved_in.contains(parent));
         // Moving a folder changes no time of what is in it.
         if is_later && now.kind == Kind::Folder && old.is_none_or(|old| old.inode != now.inode) {
@@ -58,6 +50,9 @@ pub fn forget_later_work(after: &mut Tree, before: &Tree, ended: (i64, i64)) {
 impl Change {
     /// Notes the digest of the new file. A file that was written again with the same bytes is no change.
     fn is_real(&mut self, cursor: &mut Cursor, pack: &Pack) -> io::Result<bool> {
+        if self.before.as_ref().zip(self.after.as_ref()).is_some_and(|(old, new)| new.is_untouched(old)) {
+            return Ok(false);
+        }
         let Some(new) = self.after.as_mut().filter(|new| new.kind == Kind::File) else { return Ok(true) };
         new.digest = digest_at(cursor, &self.path, new)?;
         match &self.before {

@@ -26,7 +26,6 @@ use crate::receipts::{Id, Receipt, Undoable};
 use crate::store::Store;
 use crate::store::document::{self, Format};
 use changes::Change;
-use entry::{Entry, Name};
 use pack::Pack;
 pub use restore::{LeftAlone, Restored};
 pub use scan::Scope;
@@ -44,7 +43,7 @@ const HEARTBEAT: Duration = Duration::from_millis(100);
 struct Before {
     format: Format,
     scope: Scope,
-    tree: Vec<(Name, Entry)>,
+    tree: Tree,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,7 +65,7 @@ pub struct Sealed {
 }
 
 impl Taken {
-    /// Copies the scope, which lies in `paths`, and stores the unfinished receipt. A failure leaves nothing behind.
+    /// Copies the scope, which lies in `paths`, with the unfinished receipt. A failure leaves nothing behind.
     pub fn new(store: &Store, receipt: &mut Receipt, paths: &[PathBuf], scope: Scope) -> Result<Self> {
         sweep(store)?;
         let mut tree = scope.scan(limits::SNAPSHOT_FILES)?;
@@ -76,12 +75,11 @@ impl Taken {
         receipt.undo = Some(Undoable { paths, changed: None, until: receipt.started + limits::SNAPSHOT_AGE });
         let copy = || {
             durable::make_folder(&folder, 0o700)?;
-            scan::settle(tree.values());
+            scan::settle(&tree);
             Pack::write(&folder.join(PACK), &mut tree)?;
-            let before = Before { format: Format, scope, tree: tree.into_iter().collect() };
+            let before = Before { format: Format, scope, tree };
             document::write(&folder.join(BEFORE), &before)?;
-            document::write(&folder.join(RECEIPT), receipt)?;
-            receipt.journal(store).append(receipt).map(|()| before)
+            document::write(&folder.join(RECEIPT), receipt).map(|()| before)
         };
         let before = copy().inspect_err(|_| {
             receipt.undo = None;
@@ -108,10 +106,9 @@ impl Taken {
         let Self { folder, before } = self;
         let pack = open_pack(&folder)?;
         let mut after = before.scope.scan(usize::MAX)?;
-        scan::settle(after.values());
-        let before: Tree = before.tree.into_iter().collect();
-        ended.into_iter().for_each(|ended| changes::forget_later_work(&mut after, &before, ended));
-        let sealed = Changes { format: Format, changes: changes::between(before, after, &pack)? };
+        scan::settle(&after);
+        ended.into_iter().for_each(|ended| changes::forget_later_work(&mut after, &before.tree, ended));
+        let sealed = Changes { format: Format, changes: changes::between(before.tree, after, &pack)? };
         document::write(&folder.join(CHANGES), &sealed)?;
 
         files::remove(&folder.join(BEFORE))?;

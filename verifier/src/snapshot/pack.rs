@@ -39,7 +39,7 @@ impl Pack {
                 end = entry.offset + entry.size;
             }
         }
-        vanished.iter().for_each(|name| drop(tree.remove(name)));
+        tree.retain(|(name, _)| vanished.binary_search(name).is_err());
         pack.flush().and_then(|()| pack.get_ref().sync_all()).at("write", path)
     }
 

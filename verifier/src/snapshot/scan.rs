@@ -1,6 +1,5 @@
 //! Lists what a run may write.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::thread::sleep;
 use std::time::Duration;
@@ -13,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use super::entry::{Entry, Kind, Name};
 use super::folder::{Cursor, Folder};
 
-pub type Tree = BTreeMap<Name, Entry>;
+/// Sorted by path.
+pub type Tree = Vec<(Name, Entry)>;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Scope {
@@ -52,10 +52,13 @@ impl Scope {
                 return Err(Error::new("too-large", message, "name a smaller folder"));
             }
         }
-        Ok(found.into_iter().collect())
+        found.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+        // One root may lie in another.
+        found.dedup_by(|one, other| one.0 == other.0);
+        Ok(found)
     }
 
-    fn list(&self, path: PathBuf, found: &mut Vec<(Name, Entry)>) -> Result<()> {
+    fn list(&self, path: PathBuf, found: &mut Tree) -> Result<()> {
         let Some(folder) = Folder::open(&path).at("read", &path)? else { return Ok(()) };
         for name in folder.names().at("list", &path)? {
             let child = Name(path.join(&name.0).into());
@@ -68,8 +71,8 @@ impl Scope {
 }
 
 /// File times move in ticks. Waits out the tick of the newest change, so that any later change shows in its ctime.
-pub fn settle<'a>(entries: impl Iterator<Item = &'a Entry>) {
-    let Some((seconds, nanos)) = entries.map(|entry| entry.ctime).max() else { return };
+pub fn settle(tree: &Tree) {
+    let Some((seconds, nanos)) = tree.iter().map(|(_, entry)| entry.ctime).max() else { return };
     // Some file systems keep whole seconds only.
     let newest = if nanos == 0 { (seconds + 1, 0) } else { (seconds, nanos) };
     let is_pending = || {

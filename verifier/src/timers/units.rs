@@ -23,11 +23,12 @@ impl Timer {
         let Self { description, condition, .. } = self;
         let (program, arguments) = (systemd_word(program), self.arguments.join(" "));
         let (memory, tasks) = (limits::UNIT_MEMORY_PERCENT, limits::UNIT_TASKS);
+        // `/etc/environment` is where a server names its proxy.
         // The cage ends with the main process, so `KillMode` spares nothing but a package upgrade under way.
         // `OOMPolicy` lets that process outlive a chore that the kernel killed, and write the receipt.
         format!(
             "{MARK}[Unit]\nDescription={description}\nWants=network-online.target\nAfter=network-online.target\n\
-             {condition}\n[Service]\nType=oneshot\nExecStart=:{program} {arguments}\n\
+             {condition}\n[Service]\nType=oneshot\nEnvironmentFile=-/etc/environment\nExecStart=:{program} {arguments}\n\
              MemoryMax={memory}%\nTasksMax={tasks}\nOOMPolicy=continue\nKillMode=process\n"
         )
     }
