@@ -14,6 +14,7 @@ use crate::timers::{self, Timer};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  aromba-verify chore set git/unsaved folders=/srv folders=/var/www --schedule 6h")]
+#[command(override_usage = "aromba-verify chore set [OPTIONS] <SKILL[/CHORE]> [KEY=VALUE]...")]
 #[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
 pub struct Args {
     /// With a bare skill, each of its chores takes the parameters that it has
