@@ -29,7 +29,7 @@ impl<'a> Document<'a> {
             Ok(table) => Some(Table::new(self, String::new(), table.into_inner(), anchor)),
             // What follows a slip of syntax would only be its echoes.
             Err(error) => {
-                self.add("toml-syntax", error.span(), error.message(), "correct the TOML");
+                self.add("toml-syntax", error.span(), error.message(), syntax_fix(text, error.span()));
                 None
             }
         }
@@ -37,7 +37,12 @@ impl<'a> Document<'a> {
 
     /// Reports a problem with the value at `path`, or else with the nearest table that is there.
     pub fn error(&self, rule: &str, path: &str, message: impl Into<String>, fix: impl Into<String>) {
-        self.add(rule, self.span(path), message, fix);
+        let span = self.span(path);
+        // A value that did not read has a stand-in, whose faults are not the author's.
+        let is_same_value = |earlier: &Problem| &*earlier.rule == "bad-value" && span.is_some() && earlier.span == span;
+        if !self.problems.borrow().iter().any(is_same_value) {
+            self.add(rule, span, message, fix);
+        }
     }
 
     pub fn warning(&self, rule: &str, path: &str, message: impl Into<String>, fix: impl Into<String>) {
@@ -64,6 +69,15 @@ impl<'a> Document<'a> {
 
     fn add(&self, rule: &str, span: Option<Range<usize>>, message: impl Into<String>, fix: impl Into<String>) {
         self.problems.borrow_mut().push(Problem::error(rule, self.file, message, fix).at(span));
+    }
+}
+
+/// Text that was copied from a page brings along characters that pass for spaces and quotes.
+fn syntax_fix(text: &str, span: Option<Range<usize>>) -> String {
+    let near = span.and_then(|span| text.get(text.floor_char_boundary(span.start.saturating_sub(1))..));
+    match near.unwrap_or_default().chars().take(3).find(|c| !c.is_ascii() && !c.is_alphanumeric()) {
+        Some(odd) => format!("replace the character U+{:04X} with a plain space or quote", odd as u32),
+        None => "correct the TOML".into(),
     }
 }
 
@@ -165,7 +179,9 @@ impl<'t> Table<'t> {
             } else {
                 format!("correct the value of `{key}`")
             };
-            self.document.add("bad-value", span, format!("`{key}`: {}", error.message()), fix);
+            let fault = (error.message().replace("expected f64", "expected a number"))
+                .replace("expected u32", "expected a whole number");
+            self.document.add("bad-value", span, format!("`{key}`: {fault}"), fix);
         };
         T::deserialize(value.into_deserializer()).map_err(report).ok()
     }

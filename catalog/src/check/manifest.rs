@@ -97,12 +97,12 @@ fn check_name(document: &Document, name: &str, folder: Option<&str>) {
     }
 }
 
-pub(super) fn check_sentence(document: &Document, path: &str, text: &str) {
-    let length = text.chars().count();
+pub fn check_sentence(document: &Document, path: &str, text: &str) {
+    let (length, key) = (text.chars().count(), path.rsplit('.').next().unwrap_or(path));
     if text.trim().is_empty() {
-        document.error("bad-value", path, format!("the {path} is empty"), "say what it does, in a sentence");
+        document.error("bad-value", path, format!("the {key} is empty"), "write a few words");
     } else if length > DESCRIPTION_CHARS {
-        let message = format!("the {path} has {length} characters, and the limit is {DESCRIPTION_CHARS}");
+        let message = format!("the {key} has {length} characters, and the limit is {DESCRIPTION_CHARS}");
         document.error("too-long", path, message, "keep it to a sentence or two");
     }
 }

@@ -10,6 +10,7 @@ mod problem;
 
 use document::Document;
 pub use files::Part;
+pub use manifest::check_sentence;
 pub use problem::{Problem, Severity};
 
 use crate::chore::{Chore, Color};

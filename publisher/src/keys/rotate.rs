@@ -101,13 +101,13 @@ fn complete(
         Err(error) if error.code == "root-threshold" => return Ok(Some(error.message)),
         other => other?,
     };
+    if let Some(newest) = next.release_keys.last() {
+        durable::replace(&keys.join(RELEASE_PUBLIC), 0o644, public_file(newest).as_bytes())?;
+    }
     for path in holders.iter().map(|key| root_signature_path(next.version, key)).chain([root_path(next.version)]) {
         if let Some(bytes) = files::read_if_found(&pending.join(&path), limits::ROOT)? {
             durable::replace(&keys.join(path), 0o644, &bytes)?;
         }
-    }
-    if let Some(newest) = next.release_keys.last() {
-        durable::replace(&keys.join(RELEASE_PUBLIC), 0o644, public_file(newest).as_bytes())?;
     }
     files::remove(pending).map(|()| None)
 }

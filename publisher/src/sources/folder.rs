@@ -48,6 +48,31 @@ pub fn read(folder: &Path, community: bool) -> Result<(Files, Vec<Problem>, bool
     Ok((files, problems, true))
 }
 
+/// Libraries that would fail only once a server runs the script that reads them.
+pub fn broken_libraries(files: &Files) -> Vec<Problem> {
+    const READS: &str = "$AROMBA_SKILL/lib/";
+    let mut problems = Vec::new();
+    let scripts = files.iter().filter(|(path, _)| path.ends_with(".sh"));
+    for (path, script) in scripts.filter_map(|(path, bytes)| Some((path, str::from_utf8(bytes).ok()?))) {
+        if script.starts_with("../") && Path::new(script).parent().is_some_and(|folder| folder.ends_with(SHARED)) {
+            let message = format!("`{path}` holds a link's target, as git writes it where links are turned off");
+            problems.push(Problem::error("link", path, message, "clone again with `git clone -c core.symlinks=true`"));
+        }
+        let missing = script.match_indices(READS).filter_map(|(at, _)| {
+            let rest = &script[at + READS.len()..];
+            let name = rest.split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).next()?;
+            let library = format!("lib/{name}");
+            (name.ends_with(".sh") && !files.contains_key(&library)).then(|| {
+                let (message, fix) =
+                    (format!("the skill has no `{library}`"), format!("add it, or a link into {SHARED}/"));
+                Problem::warning("missing-library", path, message, fix).at(at..at + READS.len() + name.len())
+            })
+        });
+        problems.extend(missing.take(limits::WARNINGS_PER_RULE));
+    }
+    problems
+}
+
 /// Only a skill near the limit is packed to find out.
 pub fn too_large_to_pack(files: &Files) -> Option<Problem> {
     let size: usize = files.values().map(Vec::len).sum();

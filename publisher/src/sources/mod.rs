@@ -119,6 +119,7 @@ impl Draft {
                 Skill::check(&draft.files, community, real.file_name().map(|name| name.to_string_lossy()).as_deref());
             draft.listing = checked.listing.filter(|_| draft.problems.is_empty());
             draft.problems.extend(checked.problems);
+            draft.problems.extend(folder::broken_libraries(&draft.files));
             draft.problems.extend(folder::too_large_to_pack(&draft.files));
             draft.problems.extend(crate::suspect::warnings(&draft.files));
         }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::path::Path;
 
-use aromba_catalog::check::Problem;
 use aromba_catalog::check::document::{Document, Table};
+use aromba_catalog::check::{Problem, check_sentence};
 use aromba_catalog::{Listing, Result, limits, text};
 use aromba_io::files;
 use semver::Version;
@@ -75,9 +75,15 @@ impl Settings {
         }
         let [yanked, revoked] = ["yanked", "revoked"].map(|key| {
             let placed = |(at, one)| Withdrawal { span: document.span(&format!("{key}.{at}.version")), ..one };
-            top.tables(key, withdrawal).into_iter().enumerate().map(placed).collect()
+            let list = Vec::from_iter(top.tables(key, withdrawal).into_iter().enumerate().map(placed));
+            for (at, one) in list.iter().enumerate() {
+                check_sentence(document, &format!("{key}.{at}.reason"), &one.reason);
+            }
+            list
         });
-        Self { title: top.optional("title").unwrap_or(Self::default().title), base_url, valid_days, yanked, revoked }
+        let title = top.optional("title").unwrap_or(Self::default().title);
+        check_sentence(document, "title", &title);
+        Self { title, base_url, valid_days, yanked, revoked }
     }
 }
 

@@ -31,6 +31,9 @@ fn manifest_cases() -> Vec<Case> {
     let secret = |name: &str| format!("{{ name = '{name}', about = 'A token' }}");
     vec![
         ("toml-syntax", "correct the TOML", skill().key("tags", "[")),
+        ("toml-syntax", "U+00A0", skill().key("tags\u{a0}", "[]")),
+        ("toml-syntax", "U+201C", skill().key("license", "“MIT”")),
+        ("bad-value", "expected a number", skill().table("weight", "disk_mb = '1'")),
         ("unknown-key", "did you mean `paths_read`?", skill().permissions("path_read = []")),
         ("unknown-key", "the keys here are", skill().key("zzz", "1")),
         ("missing-key", "`description` is missing", skill().file("skill.toml",
@@ -114,6 +117,8 @@ fn file_cases() -> Vec<Case> {
         ("not-utf8", "from byte 3", skill().file("README.md", b"caf\xe9")),
         ("empty-skill", "no runbook", Draft::new(NAME).key("kind", "'knowledge'")),
         ("empty-skill", "no chore or tool", Draft::new(NAME)),
+        ("link", "core.symlinks", skill().file("lib/size.sh", "../../_lib/size.sh")),
+        ("missing-library", "`lib/size.sh`", skill().chore("job", "green", "", ". \"$AROMBA_SKILL/lib/size.sh\"")),
         ("script-bom", "byte-order mark", script(&format!("\u{feff}#!/bin/sh\n{good}"))),
         ("script-crlf", "Windows line ends", script(&format!("#!/bin/sh\n{good}").replace('\n', "\r\n"))),
         ("script-shebang", "#!/bin/sh", script(good)),

@@ -143,6 +143,8 @@ fn a_slip_in_the_settings_stops_the_build() {
         ("base_url = 'aro.mba'", "bad-value"),
         ("[[revoke]]", "unknown-key"),
         ("[[yanked]]\nname = 'a'\nversion = '1.0.0'", "missing-key"),
+        ("title = ''", "bad-value"),
+        ("[[yanked]]\nname = 'a'\nversion = '1.0.0'\nreason = ' '", "bad-value"),
         ("format = 2", "format-too-new"),
     ];
     for (settings, rule) in cases {
