@@ -62,8 +62,9 @@ pub fn redact(text: &str, secrets: &[impl AsRef<str>]) -> String {
 /// Where `text` has a private key, a token, a password in an address, or the value of a setting such as `password=`.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     // Each kind has a pass of its own, as one may begin inside another: `KEY=-----BEGIN…`, `https://TOKEN:x@host`.
+    let kinds = [private_key, token, address_password, setting_value];
     let mut found = Vec::new();
-    for kind in [private_key, token, address_password, setting_value] {
+    for (kind, _) in kinds.into_iter().zip(has_signs(text)).filter(|(_, has_sign)| *has_sign) {
         let mut at = 0;
         while let Some(start) = text[at..].find(is_word).map(|offset| at + offset) {
             let word = start..run_end(text, start, is_word);
@@ -73,6 +74,17 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         }
     }
     merged(found)
+}
+
+/// For each kind, whether the text has what all of that kind have. Most text has none, and is spared the slow passes.
+fn has_signs(text: &str) -> [bool; 4] {
+    let plain = ['_', '-'].into_iter().fold(text.to_ascii_lowercase(), |plain, joint| plain.replace(joint, ""));
+    [
+        text.contains("-----BEGIN"),
+        TOKENS.iter().any(|(prefix, _)| text.contains(prefix)),
+        text.contains("://"),
+        text.contains("Bearer") || SETTINGS.iter().any(|ending| plain.contains(ending)),
+    ]
 }
 
 /// In order, with those that overlap joined.

@@ -21,7 +21,8 @@ pub fn is_steering(c: char) -> bool {
 /// The stretches that a shell or a model reads and a person does not see, or that reorder their neighbours.
 pub fn hidden_runs(text: &str) -> Vec<Range<usize>> {
     let mut runs: Vec<Range<usize>> = Vec::new();
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+    // With no early exit, the compiler checks many bytes at a time.
+    if text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
         return runs;
     }
     let mut previous = '\n';

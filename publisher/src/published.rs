@@ -19,8 +19,8 @@ pub struct Published {
     pub index: VerifiedIndex,
     pub index_sha256: Digest,
     pub skills: BTreeMap<String, Versions>,
-    /// Packages that came from a web host, so that a build fetches none twice.
-    downloaded: Mutex<BTreeMap<Digest, Vec<u8>>>,
+    /// Packages that were fetched to compare them with their sources, so that a build fetches none twice.
+    compared: Mutex<BTreeMap<Digest, Vec<u8>>>,
 }
 
 #[derive(Default)]
@@ -33,8 +33,8 @@ pub struct Versions {
 impl Published {
     /// Reads the histories that a verified index points to.
     pub fn read(address: Address, index: VerifiedIndex) -> Result<Self> {
-        let offered = index.releases().par_bridge().map(|release| {
-            let release = release?;
+        let offered = (0..index.skill_count()).into_par_iter().map(|at| {
+            let release = index.release_at(at)?;
             let others = index.earlier(&mut address.clone(), &release)?.into_iter().collect::<Result<_>>()?;
             Ok((release.listing.name().to_owned(), Versions { offered: Some(release), others }))
         });
@@ -43,27 +43,13 @@ impl Published {
             Ok((name.clone(), Versions { offered: None, others }))
         });
         let skills = offered.chain(removed).collect::<Result<_>>()?;
-        Ok(Self {
-            address,
-            index_sha256: Digest::of(&index.signed().bytes),
-            index,
-            skills,
-            downloaded: Mutex::default(),
-        })
+        Ok(Self { address, index_sha256: Digest::of(&index.signed().bytes), index, skills, compared: Mutex::default() })
     }
 
     /// A published package, by the digest that the index signed.
     pub fn packed(&self, release: &Release) -> Result<Vec<u8>> {
-        let sha256 = release.package_ref()?.sha256;
-        let downloaded = || self.downloaded.lock().expect("no reader panics");
-        if let Some(packed) = downloaded().remove(&sha256) {
-            return Ok(packed);
-        }
-        let packed = release.fetch_packed(&mut self.address.clone())?;
-        if matches!(self.address, Address::Web { .. }) {
-            downloaded().insert(sha256, packed.clone());
-        }
-        Ok(packed)
+        let kept = self.compared.lock().expect("no reader panics").remove(&release.package_ref()?.sha256);
+        kept.map_or_else(|| release.fetch_packed(&mut self.address.clone()), Ok)
     }
 
     /// The catalog's index, if it has one, verified under the newest of `roots` that it fits. Expiry does not count.
@@ -110,7 +96,12 @@ impl Published {
         }
         let Some(known) = versions.find(listing) else { return Ok(None) };
         let changed = match &known.package {
-            Some(_) => changed_files(&package::unpack(&self.packed(known)?)?, &draft.files),
+            Some(reference) => {
+                let packed = self.packed(known)?;
+                let changed = changed_files(&package::unpack(&packed)?, &draft.files);
+                self.compared.lock().expect("no reader panics").insert(reference.sha256, packed);
+                changed
+            }
             None if known.listing.manifest == listing.manifest => Vec::new(),
             None => vec![aromba_catalog::manifest::FILE.into()],
         };

@@ -138,6 +138,11 @@ impl VerifiedIndex {
         self.releases_where(|_| true)
     }
 
+    /// One of the [`Self::skill_count`] entries, so that several threads can share the parsing.
+    pub fn release_at(&self, at: usize) -> Result<Release> {
+        read_entry(str::from_utf8(&self.signed.bytes[self.document.skills[at].clone()]).unwrap_or_default())
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.raw_entries().filter_map(name_of)
     }
@@ -177,7 +182,7 @@ impl VerifiedIndex {
     }
 
     fn history(source: &mut dyn Source, name: &str, file: &FileRef) -> Result<Vec<Result<Release>>> {
-        let bytes = super::package::fetch_exact(source, &file.url, file.size, file.sha256, limits::INDEX)?;
+        let bytes = file.fetch(source)?;
         let history = parse_document(&file.url, &bytes, index::FORMAT, |history: &History<&RawValue>| history.format)?;
         let own = history.versions.into_iter().map(RawValue::get).filter(|raw| name_of(raw) == Some(name));
         Ok(own.map(read_entry).collect())

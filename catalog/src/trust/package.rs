@@ -5,7 +5,7 @@ use std::ops::Deref;
 use super::signature::{self, TAMPERED};
 use super::{Role, Source, VerifiedIndex};
 use crate::check::Skill;
-use crate::index::{Entry, PackageRef};
+use crate::index::{Entry, FileRef, PackageRef};
 use crate::limits::{self, Limit};
 use crate::{Digest, Error, Result, package};
 
@@ -85,14 +85,15 @@ impl VerifiedPackage {
     }
 }
 
+impl FileRef {
+    /// The file's bytes, if they have this size and digest.
+    pub fn fetch(&self, source: &mut dyn Source) -> Result<Vec<u8>> {
+        fetch_exact(source, &self.url, self.size, self.sha256, limits::INDEX)
+    }
+}
+
 /// Fetches a file whose size and digest the index gives, and reads no more than that size.
-pub(super) fn fetch_exact(
-    source: &mut dyn Source,
-    path: &str,
-    size: u64,
-    sha256: Digest,
-    most: Limit,
-) -> Result<Vec<u8>> {
+fn fetch_exact(source: &mut dyn Source, path: &str, size: u64, sha256: Digest, most: Limit) -> Result<Vec<u8>> {
     most.check(size).map_err(|error| error.about(path))?;
     let altered = |how: &str| Error::new("digest-mismatch", format!("{path} {how} the signed index says"), TAMPERED);
     match source.required(path, Limit { what: "the size that the index signed", bytes: size }) {

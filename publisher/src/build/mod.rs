@@ -75,15 +75,14 @@ pub struct Built {
 }
 
 pub fn run(args: &Args, json: bool) -> Result<Exit> {
-    // This thread works too, rather than wait for the others. An error means that there is a pool already.
-    let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     let chain = Chain::read(&args.keys)?;
     args.sign_with.iter().try_for_each(|key| keys::require_outside(key, &args.out))?;
     keys::require_outside(&args.skills, &args.out)
         .map_err(|error| Error::new("out-holds-sources", error.message, "give --out a folder of its own"))?;
     let output = Output::open(&args.out)?;
-    let published = history::read(args, &chain)?;
-    let mut sources = Sources::read(std::slice::from_ref(&args.skills))?;
+    let (published, sources) =
+        rayon::join(|| history::read(args, &chain), || Sources::read(std::slice::from_ref(&args.skills)));
+    let (published, mut sources) = (published?, sources?);
     published.iter().try_for_each(|published| published.judge(&mut sources))?;
     withdrawn::judge(&mut sources, published.as_ref());
     if args.base_url.is_some() {
@@ -102,6 +101,8 @@ pub fn run(args: &Args, json: bool) -> Result<Exit> {
     } else {
         built.tell(args);
     }
+    // The process is about to end, which frees a large catalog sooner than dropping it piece by piece.
+    std::mem::forget((sources, published));
     Ok(Exit::Done)
 }
 

@@ -1,7 +1,7 @@
 //! The folder that a build writes. Nothing that a client can reach changes before all that it leads to is on disk.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -13,6 +13,7 @@ use aromba_io::durable::{self, UNFINISHED};
 use aromba_io::lock::{Lock, Sharing};
 use aromba_io::{PathContext, files};
 use rayon::prelude::*;
+use tempfile::TempPath;
 
 use crate::address::Address;
 use crate::keys::Chain;
@@ -59,6 +60,10 @@ impl Output {
         Address::Folder(self.folder.clone())
     }
 
+    pub fn is_at(&self, address: &Address) -> bool {
+        matches!(address, Address::Folder(folder) if *folder == self.folder)
+    }
+
     pub fn has(&self, path: &str) -> bool {
         self.folder.join(path).exists()
     }
@@ -98,7 +103,7 @@ impl Output {
                 if holds(&path, bytes) {
                     return Ok(());
                 }
-                self.swap_in(&path, bytes, false)?;
+                swap_in(self.prepare(&path, bytes)?, &path)?;
             }
             other => other.and_then(|mut file| file.write_all(bytes)).at("write", &path)?,
         }
@@ -109,19 +114,27 @@ impl Output {
     /// Publishes the roots and then the index. Gives the number of files that the build wrote.
     pub fn commit(self, chain: &Chain, signed: &SignedIndex) -> Result<usize> {
         self.put(&index::signature_path(Digest::of(&signed.bytes)), signed.signature.as_bytes())?;
-        let mut written = self.sync_written()?;
         let mut last = chain.files()?;
         last.push((format!("{}.minisig", index::FILE), signed.signature.clone().into()));
         last.push((index::FILE.into(), signed.bytes.clone()));
-        for (path, bytes) in last {
-            let path = self.folder.join(path);
-            if !holds(&path, &bytes) {
-                self.swap_in(&path, &bytes, true)?;
-                durable::sync(durable::folder_of(&path))?;
-                written += 1;
+        // All are on disk before the first is seen, so a full disk cannot come between a root and its index.
+        let mut prepared = Vec::new();
+        for (path, bytes) in last.iter().map(|(path, bytes)| (self.folder.join(path), bytes)) {
+            if !holds(&path, bytes) {
+                prepared.push((self.prepare(&path, bytes)?, path));
             }
         }
-        files::remove(&self.workshop()).map(|()| written)
+        let written = self.written.lock().expect("no writer panics").clone();
+        self.sync(&written, prepared.iter().map(|(file, _)| &**file))?;
+        let count = written.len() + prepared.len();
+        for (file, path) in prepared {
+            swap_in(file, &path)?;
+            if path.starts_with(self.folder.join("root")) {
+                durable::sync(durable::folder_of(&path))?;
+            }
+        }
+        durable::sync(&self.folder)?;
+        files::remove(&self.workshop()).map(|()| count)
     }
 
     /// Where files are prepared. It is there from a build's first write to its last.
@@ -129,28 +142,29 @@ impl Output {
         self.folder.join(format!("{UNFINISHED}build"))
     }
 
-    fn swap_in(&self, path: &Path, bytes: &[u8], synced: bool) -> Result<()> {
-        let prepared =
-            tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(self.workshop());
-        let mut file = prepared.at("write", path)?;
+    /// The next content of `path`, in the workshop.
+    fn prepare(&self, path: &Path, bytes: &[u8]) -> Result<TempPath> {
+        let mut builder = tempfile::Builder::new();
+        let mut file =
+            builder.permissions(Permissions::from_mode(0o666)).tempfile_in(self.workshop()).at("write", path)?;
         file.as_file_mut().write_all(bytes).at("write", path)?;
-        if synced {
-            file.as_file().sync_all().at("write", path)?;
-        }
-        file.persist(path).map(drop).map_err(|failure| failure.error).at("write", path)
+        Ok(file.into_temp_path())
     }
 
-    fn sync_written(&self) -> Result<usize> {
-        let written = self.written.lock().expect("no writer panics").clone();
+    fn sync<'a>(&self, written: &'a [PathBuf], prepared: impl Iterator<Item = &'a Path>) -> Result<()> {
         if self.was_interrupted || written.len() > FEW_FILES {
-            File::open(&self.folder).and_then(|folder| Ok(rustix::fs::syncfs(folder)?)).at("sync", &self.folder)?;
-        } else {
-            let with_folders = written.iter().flat_map(|path| path.ancestors());
-            let paths: BTreeSet<&Path> = with_folders.filter(|path| path.starts_with(&self.folder)).collect();
-            paths.into_par_iter().try_for_each(durable::sync)?;
+            return File::open(&self.folder)
+                .and_then(|folder| Ok(rustix::fs::syncfs(folder)?))
+                .at("sync", &self.folder);
         }
-        Ok(written.len())
+        let with_folders =
+            written.iter().flat_map(|path| path.ancestors()).filter(|path| path.starts_with(&self.folder));
+        BTreeSet::from_iter(with_folders.chain(prepared)).into_par_iter().try_for_each(durable::sync)
     }
+}
+
+fn swap_in(prepared: TempPath, path: &Path) -> Result<()> {
+    prepared.persist(path).map_err(|failure| failure.error).at("write", path)
 }
 
 fn holds(path: &Path, bytes: &[u8]) -> bool {

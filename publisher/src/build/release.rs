@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use aromba_catalog::index::{self, Entry, FileRef, History, PackageRef, Revocation};
 use aromba_catalog::manifest::Kind;
 use aromba_catalog::package::{self, Files};
-use aromba_catalog::trust::{Release, Role, Source};
-use aromba_catalog::{Digest, Listing, Result, limits};
+use aromba_catalog::trust::{Release, Role};
+use aromba_catalog::{Digest, Listing, Result};
 use jiff::Timestamp;
 use rayon::prelude::*;
 
@@ -112,10 +112,12 @@ impl Releaser<'_> {
     fn carry_on(&self, release: &Release) -> Result<Entry> {
         let mut entry = Entry { history: None, ..Entry::clone(release) };
         let (Some(package), Some(published)) = (&mut entry.package, self.published) else { return Ok(entry) };
-        let packed = release.fetch_packed(&mut self.output.address()).or_else(|_| {
-            let packed = published.packed(release)?;
-            self.output.put(&package.url, &packed).map(|()| packed)
-        })?;
+        let is_in_place = self.output.is_at(&published.address);
+        let at_hand = (!is_in_place).then(|| release.fetch_packed(&mut self.output.address()).ok()).flatten();
+        let packed = at_hand.map_or_else(|| published.packed(release), Ok)?;
+        if !is_in_place {
+            self.output.put(&package.url, &packed)?;
+        }
         if published.index.seen().signer != *self.signer.public() {
             package.signature = self.sign(&entry.listing, &packed);
         }
@@ -155,9 +157,10 @@ impl Releaser<'_> {
         let signed = published.index.signed();
         self.output.put(&index::signature_path(published.index_sha256), signed.signature.as_bytes())?;
         let histories = published.skills.par_iter().filter_map(|(_, one)| one.offered.as_ref()?.history.as_ref());
-        histories.filter(|file| !self.output.has(&file.url)).try_for_each(|file| {
-            let source: &mut dyn Source = &mut published.address.clone();
-            self.output.put(&file.url, &source.required(&file.url, limits::INDEX)?)
-        })
+        let is_there =
+            |file: &FileRef| self.output.read(&file.url).is_some_and(|bytes| Digest::of(&bytes) == file.sha256);
+        histories
+            .filter(|file| !is_there(file))
+            .try_for_each(|file| self.output.put(&file.url, &file.fetch(&mut published.address.clone())?))
     }
 }

@@ -59,9 +59,8 @@ pub fn render(
         let fits = |ledger: &Ledger| ledger.stamp == stamp && ledger.index == published.index_sha256;
         !output.was_interrupted() && ledger.as_ref().is_some_and(fits)
     });
-    let verify = |release: Result<Release>| verify(release?, index, rendered, output);
-    let mut verified: Vec<Verified> = index.releases().par_bridge().map(verify).collect::<Result<_>>()?;
-    verified.sort_by(|a, b| a.name().cmp(b.name()));
+    let verify = |at| verify(index.release_at(at)?, index, rendered, output);
+    let verified: Vec<Verified> = (0..index.skill_count()).into_par_iter().map(verify).collect::<Result<_>>()?;
 
     let no_files = Files::new();
     catalog.skills.extend(verified.iter().map(|one| {
@@ -90,7 +89,11 @@ fn verify(release: Release, index: &VerifiedIndex, rendered: Option<&Published>,
     let before = rendered.and_then(|published| published.skills.get(name));
     let before = before.filter(|before| before.offered.as_deref() == Some(&*release));
     if let Some(before) = before.filter(|_| pages_of(name).iter().all(|page| output.has(page))) {
-        return Ok(Verified { versions: before.all().cloned().collect(), package: None, is_kept: true });
+        return Ok(Verified {
+            versions: [release].into_iter().chain(before.others.iter().cloned()).collect(),
+            package: None,
+            is_kept: true,
+        });
     }
     let package = release.package.as_ref().map(|_| VerifiedPackage::fetch(source, index, &release)).transpose()?;
     let others: Vec<Release> = index.earlier(source, &release)?.into_iter().collect::<Result<_>>()?;
