@@ -23,7 +23,7 @@ rm ./*.deb
 mkdir -p root/run root/usr/bin root/usr/local/bin root/usr/sbin root/usr/lib root/usr/lib64 root/etc root/dev root/proc root/mnt root/root root/home root/srv
 mkdir -m 1777 root/tmp
 for folder in bin sbin lib lib64; do ln -s usr/$folder root/$folder; done
-for name in sh bash perl mawk cat chmod chown chroot cp cut env find flock grep head id ip ln ls mkdir mkfifo mknod mktemp \
+for name in sh bash perl mawk cat chmod chown chroot cp cut echo env find flock grep head id ip ln ls mkdir mkfifo mknod mktemp \
     mount mv nice ps rm seq setsid sleep sort stat timeout touch tr true uname unshare wc xargs yes df setpriv; do
     cp -L "$(find /usr/bin /usr/sbin -name "$name" -print -quit)" root/usr/bin/
 done

@@ -3,6 +3,7 @@
 use std::process::Stdio;
 
 use aromba_catalog::limits;
+use rustix::process::{Pid, Signal, kill_process};
 
 use crate::stage::{Script, Stage, Who, eventually, everyone, marked_seconds, processes_with};
 
@@ -85,4 +86,16 @@ fn a_chore_that_fills_its_temp_folder_is_stopped() {
     let seconds = marked_seconds(6);
     let body = format!("cat /dev/zero >/tmp/fill; sleep {seconds}");
     is_stopped(Script { body: &body, ..Script::default() }, everyone(), "temp-folder-full", &seconds);
+}
+
+#[test]
+fn the_timeout_holds_while_the_verifier_is_suspended() {
+    let seconds = marked_seconds(8);
+    let stage = Stage::new(Script { header: "timeout = '5s'", body: &format!("sleep {seconds}"), ..Script::default() });
+    let verifier = stage.command(everyone()[0]).stdout(Stdio::piped()).spawn().unwrap();
+    eventually("the chore starts", || processes_with(&seconds) == 1);
+    kill_process(Pid::from_child(&verifier), Signal::STOP).unwrap();
+    eventually("the chore ends", || processes_with(&seconds) == 0);
+    kill_process(Pid::from_child(&verifier), Signal::CONT).unwrap();
+    assert!(String::from_utf8(verifier.wait_with_output().unwrap().stdout).unwrap().contains(r#""end":"timed-out""#));
 }

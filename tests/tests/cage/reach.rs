@@ -7,7 +7,8 @@ use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{SocketAddr, UnixListener};
 use std::process::Command;
 
-use aromba_tests::{require, run, tree};
+use aromba_catalog::Digest;
+use aromba_tests::{Draft, WebHost, require, run, tree, write};
 
 use crate::stage::{OTHER, Script, Stage, USER, Who, everyone, holds, outcome};
 
@@ -107,7 +108,7 @@ fn no_process_variable_or_descriptor_of_the_caller_exists() {
     let body = format!(
         r#"
         cannot 'No such process' 'kill -0 {}'
-        cannot 'No such file' 'cat /proc/1/environ'
+        cannot '/proc/1/cmdline: ' 'cat /proc/1/cmdline'
         set -- /proc/[0-9]*; [ "$*" = /proc/$$ ] || echo "processes: $*"
         gives '0 1 2 3' 'ls /proc/self/fd | xargs'
         gives '' 'cat'
@@ -207,4 +208,32 @@ fn git_reads_the_repository_of_another_owner() {
     stage.give(OTHER, "read");
     stage.sh("chmod 700 read");
     stage.holds_for(Who::Reader);
+}
+
+#[test]
+fn a_capability_has_its_input_and_a_folder_that_ends_with_it_and_no_network() {
+    let stage = Stage::new(Script::default());
+    let program = format!(
+        r#"#!/bin/sh
+        cat "$1"; ls; touch left-behind
+        echo changed 2>/dev/null >"$1"; cat {} 2>/dev/null
+        tail -n +3 /proc/net/dev | cut -d: -f1 | xargs"#,
+        stage.host("read/file").display()
+    );
+    write(stage.host("other/program"), &program);
+    let (host, digest) = (WebHost::serve(stage.host("other")), Digest::of(program.as_bytes()));
+    let pinned = format!(
+        "binary = '{}/program'\nbinary_amd64 = '{digest}'\nbinary_arm64 = '{digest}'\nargs = ['{{input}}']",
+        host.url()
+    );
+    stage.world.release(&[Draft::new("ear")
+        .key("kind", "'capability'")
+        .permissions("network = true")
+        .table("capability", &pinned)]);
+    stage.world.install("ear");
+    for who in everyone().into_iter().filter(|who| matches!(who, Who::Reader | Who::Caller)) {
+        let ran = run(&mut stage.verifier(who, &["exec", "ear", "host/write/file"])).ok();
+        assert_eq!(ran.stdout, "content\ninput\nlo\n", "{ran}");
+        assert_eq!(fs::read_to_string(stage.host("write/file")).unwrap(), "content\n");
+    }
 }

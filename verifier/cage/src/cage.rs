@@ -76,7 +76,6 @@ pub struct Cage {
     /// With [`Network::Proxied`], what the program reaches at the proxy's port.
     pub listener: Option<TcpListener>,
     limits: Limits,
-    started: Instant,
     streams: Vec<(Stream, OwnedFd)>,
     scratch: Vec<OwnedFd>,
     root: OwnedFd,
@@ -101,8 +100,8 @@ pub(crate) fn start_with(plan: &Plan, layers: Layers) -> Result<Cage, Error> {
 
     let (root, listener) = channel::await_start(channel.as_fd())?;
     let streams = [(Stream::Stdout, stdout)].into_iter().chain(stderr.map(|pipe| (Stream::Stderr, pipe))).collect();
-    let (listener, limits, started) = (listener.map(TcpListener::from), plan.limits, Instant::now());
-    let mut cage = Cage { layers, listener, limits, started, streams, scratch: Vec::new(), root, channel };
+    let (listener, limits) = (listener.map(TcpListener::from), plan.limits);
+    let mut cage = Cage { layers, listener, limits, streams, scratch: Vec::new(), root, channel };
     for entry in &plan.entries {
         match entry.what {
             // Open for writing too, so that it does not read as ended between two senders.
@@ -143,7 +142,7 @@ impl Cage {
     pub fn wait(self, mut sink: impl FnMut(Stream, &[u8])) -> Result<Ending, Error> {
         let mut passed = None;
         let mut output_bytes = 0;
-        let mut measured = self.started;
+        let mut measured = Instant::now();
         loop {
             let (bytes, has_ended) = self.pump(&mut sink).step("read the program's output")?;
             output_bytes += bytes;
@@ -160,12 +159,14 @@ impl Cage {
             }
         }
         let status = channel::await_end(self.channel.as_fd())?;
-        Ok(match (passed, status.code()) {
+        Ok(match (passed, status) {
             (Some(limit), _) => limit,
             // A program that ends between two measurements may have lost data to a full folder all the same.
             _ if self.has_full_scratch().step("measure the cage")? => Ending::ScratchFull,
-            (None, Some(code)) => Ending::Exited(code),
-            (None, None) => Ending::Signaled(status.signal().unwrap_or(0)),
+            (None, None) => Ending::TimedOut,
+            (None, Some(status)) => {
+                status.code().map_or(Ending::Signaled(status.signal().unwrap_or(0)), Ending::Exited)
+            }
         })
     }
 
@@ -196,10 +197,8 @@ impl Cage {
             Some(Ending::TooMuchOutput)
         } else if census::has_more_tasks(self.root.as_fd(), self.limits.tasks)? {
             Some(Ending::TooManyTasks)
-        } else if self.has_full_scratch()? {
-            Some(Ending::ScratchFull)
         } else {
-            (self.started.elapsed() >= self.limits.time).then_some(Ending::TimedOut)
+            self.has_full_scratch()?.then_some(Ending::ScratchFull)
         })
     }
 

@@ -18,6 +18,8 @@ use crate::error::{Error, Failure, Step};
 const STARTED: u8 = 0;
 const FAILED: u8 = 1;
 const ENDED: u8 = 2;
+/// No wait status has this value.
+const CUT_SHORT: i32 = -1;
 const CONTROL_BYTES: usize = rustix::cmsg_space!(ScmRights(2));
 
 pub fn pair() -> rustix::io::Result<(OwnedFd, OwnedFd)> {
@@ -33,8 +35,8 @@ pub fn report_failure(channel: BorrowedFd, Err(failure): Result<Infallible, Fail
     send(channel, FAILED, failure.errno.raw_os_error(), [failure.step.as_bytes(), failure.path.to_bytes()], &[]);
 }
 
-pub fn report_ended(channel: BorrowedFd, wait_status: i32) {
-    send(channel, ENDED, wait_status, [b"", b""], &[]);
+pub fn report_ended(channel: BorrowedFd, wait_status: Option<i32>) {
+    send(channel, ENDED, wait_status.unwrap_or(CUT_SHORT), [b"", b""], &[]);
 }
 
 fn send(channel: BorrowedFd, tag: u8, number: i32, [step, path]: [&[u8]; 2], descriptors: &[BorrowedFd]) {
@@ -55,9 +57,10 @@ pub fn await_start(channel: BorrowedFd) -> Result<(OwnedFd, Option<OwnedFd>), Er
     Ok((root, descriptors.next()))
 }
 
-/// The program's status, once no process is left.
-pub fn await_end(channel: BorrowedFd) -> Result<ExitStatus, Error> {
-    Ok(ExitStatus::from_raw(receive(channel, ENDED)?.0))
+/// Once no process is left: the program's status, unless pid 1 cut it short.
+pub fn await_end(channel: BorrowedFd) -> Result<Option<ExitStatus>, Error> {
+    let (status, _) = receive(channel, ENDED)?;
+    Ok((status != CUT_SHORT).then(|| ExitStatus::from_raw(status)))
 }
 
 fn receive(channel: BorrowedFd, expected: u8) -> Result<(i32, Vec<OwnedFd>), Error> {

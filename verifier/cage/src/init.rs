@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::ffi::CStr;
 use std::net::{Ipv4Addr, SocketAddrV4};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::time::Instant;
 
 use rustix::event::{EventfdFlags, PollFd, PollFlags, eventfd, poll};
 use rustix::fs::{Mode, OFlags};
@@ -23,6 +24,8 @@ pub struct Init<'a> {
     program: Program,
     layers: Layers,
     proxied: bool,
+    /// Kept here, so that it holds even while the caller is suspended.
+    deadline: Instant,
     /// The lines that map the caller's user and group to themselves.
     id_maps: [String; 2],
 }
@@ -34,6 +37,7 @@ impl<'a> Init<'a> {
             nodes: layout::arrange(&plan.entries, plan.identity != Identity::Caller)?,
             program: Program::prepare(plan, layers)?,
             layers,
+            deadline: Instant::now() + plan.limits.time,
             proxied: plan.network == Network::Proxied,
             id_maps: [uid, gid].map(|id| format!("{id} {id} 1")),
         })
@@ -71,7 +75,7 @@ impl<'a> Init<'a> {
         // A network namespace takes as long as all the mounts, so the two are made side by side.
         let program = || channel::report_failure(channel, self.program.start(&ruleset, built.as_fd()));
         let init = |program| match self.build(&ruleset, built.as_fd(), channel) {
-            Ok(()) => supervise(program, children.as_fd(), channel),
+            Ok(()) => supervise(program, children.as_fd(), channel, self.deadline),
             Err(failure) => channel::report_failure(channel, Err(failure)),
         };
         sys::split(&program, init).step("fork the program")
@@ -110,19 +114,20 @@ fn listen() -> Sys<OwnedFd> {
     Ok(socket)
 }
 
-fn supervise(program: Pid, children: BorrowedFd, channel: BorrowedFd) {
-    let status = reap_until_end(program, children, channel);
+fn supervise(program: Pid, children: BorrowedFd, channel: BorrowedFd, deadline: Instant) {
+    let status = reap_until_end(program, children, channel, deadline);
     end_the_rest();
-    channel::report_ended(channel, status.unwrap_or(libc::SIGKILL));
+    channel::report_ended(channel, status);
     // Whoever lets go of the mounts last waits for the kernel to free them. Let that not be the caller.
     let _ = rustix::io::read(channel, &mut [0]);
 }
 
-/// The program's wait status, or `None` if the caller hangs up first.
-fn reap_until_end(program: Pid, children: BorrowedFd, channel: BorrowedFd) -> Option<i32> {
+/// The program's wait status, or `None` if the deadline passes or the caller hangs up first.
+fn reap_until_end(program: Pid, children: BorrowedFd, channel: BorrowedFd, deadline: Instant) -> Option<i32> {
     loop {
         let mut watched = [children, channel].map(|descriptor| PollFd::from_borrowed_fd(descriptor, PollFlags::IN));
-        rustix::io::retry_on_intr(|| poll(&mut watched, None)).ok()?;
+        let time_left = deadline.checked_duration_since(Instant::now())?.try_into().ok()?;
+        rustix::io::retry_on_intr(|| poll(&mut watched, Some(&time_left))).ok()?;
         if !watched[1].revents().is_empty() {
             return None;
         }

@@ -113,7 +113,7 @@ impl Outcome {
             Ending::TimedOut => (End::TimedOut, format!("{} s", timeout.as_secs())),
             Ending::TooManyTasks => (End::TooManyProcesses, format!("at most {}", limits::CAGE_TASKS)),
             Ending::TooMuchOutput => (End::TooMuchOutput, format!("at most {}", text::size(limits::CAGE_OUTPUT))),
-            Ending::ScratchFull => (End::TempFolderFull, format!("at most {}", text::size(limits::CAGE_TEMP))),
+            Ending::ScratchFull => (End::TempFolderFull, format!("at most {}", text::size(super::plan::temp_bytes()))),
         };
         self.end = end;
         self.notes.push(format!("it {end} ({limit})"));

@@ -45,6 +45,12 @@ pub fn awaits_replies(grant: &Grant) -> bool {
     !(grant.asks.is_empty() && grant.requests.is_empty())
 }
 
+/// The folder lies in memory, of which a small server has little to spare.
+pub fn temp_bytes() -> u64 {
+    let memory = rustix::system::sysinfo();
+    limits::CAGE_TEMP.min(memory.totalram * u64::from(memory.mem_unit) / 4)
+}
+
 pub fn plan<'a>(job: &Job<'a>, identity: Identity) -> Result<Plan<'a>> {
     let network = network(job.grant);
     let mut draft = Draft(Plan {
@@ -122,7 +128,7 @@ impl<'a> Draft<'a> {
     }
 
     fn add_temp(&mut self, at: &str) {
-        self.add(at, What::Scratch { bytes: limits::CAGE_TEMP });
+        self.add(at, What::Scratch { bytes: temp_bytes() });
         self.set("TMPDIR", at);
     }
 

@@ -101,5 +101,5 @@ impl Rig {
 
 #[test]
 fn all_of_this_holds_on_debian_12s_own_kernel() {
-    aromba_tests::machine::run_this_suite(&[]);
+    aromba_tests::machine::run_this_suite(&[], &[]);
 }
