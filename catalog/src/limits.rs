@@ -110,13 +110,15 @@ pub const SITEMAP_PAGES: usize = 50_000;
 pub const PROBATION: Duration = Duration::from_hours(7 * 24);
 pub const SNAPSHOT_AGE: Duration = Duration::from_hours(7 * 24);
 pub const SNAPSHOT_FILES: usize = 500_000;
-/// A snapshot leaves this much of its disk free, or a twentieth of a smaller disk.
+/// Snapshots and state leave this much of its disk free, or a twentieth of a smaller disk.
 pub const FREE_DISK: u64 = 512 * MIB;
 /// For each chore. At least half of either is kept, unless the other is reached first.
 pub const RECEIPTS_BYTES: u64 = 4 * MIB;
 pub const RECEIPTS_AGE: Duration = Duration::from_hours(90 * 24);
 /// For each chore, or each of its folders.
 pub const STATE_BYTES: u64 = 256 * MIB;
+/// While the chore runs, and the disk is above its floor.
+pub const STATE_BYTES_IN_A_RUN: u64 = 2048 * MIB;
 /// How long the state of a folder is kept once the chore no longer runs for it.
 pub const STATE_AGE: Duration = Duration::from_hours(90 * 24);
 /// The text of a notification. ntfy makes an attachment of what is longer than 4096 bytes.

@@ -62,6 +62,7 @@ fn rows() -> Vec<(&'static str, String, &'static str)> {
         ("**What a server keeps**", String::new(), ""),
         ("Receipts of a chore", format!("{}, {}", size(RECEIPTS_BYTES), time(RECEIPTS_AGE)), "The older half goes"),
         ("State of a chore, or of each of its folders", size(STATE_BYTES), "The run fails"),
+        ("State while its chore runs, and the disk is above its floor", size(STATE_BYTES_IN_A_RUN), "The chore is stopped"),
         ("State of a folder that a chore no longer runs for", time(STATE_AGE), "It goes"),
         ("Snapshots", format!("{}, and {DEFAULT_SNAPSHOTS_BUDGET_MB} MB or `snapshots_budget_mb`", time(SNAPSHOT_AGE)), "The run needs the PIN"),
         ("One snapshot", format!("{SNAPSHOT_FILES} files, leaving {} of disk free", size(FREE_DISK)), "The run needs the PIN"),

@@ -121,6 +121,17 @@ fn a_full_disk_stops_no_cleanup_and_silences_no_alert() {
 }
 
 #[test]
+fn a_chore_that_goes_on_filling_its_state_is_stopped_and_the_disk_is_freed() {
+    require!("root");
+    for (disk, taken) in [("400m", "390M"), ("3g", "2100M")] {
+        let server = Server::with_chore("green", "timeout = '90s'", &format!("fallocate -l {taken} large; sleep 600"));
+        let script = "$V run t/c --once || test $? = 1; test $(du -sm prefix | cut -f1) -le 1";
+        on_own_disk(&server, &format!("mount -t tmpfs -o size={disk} tmpfs"), script)
+            .says("stopped for filling its state");
+    }
+}
+
+#[test]
 fn a_snapshot_leaves_the_floor_of_free_disk() {
     require!("root");
     let server = Server::with_chore("red", "", "touch @/ran");

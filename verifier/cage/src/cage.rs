@@ -68,6 +68,8 @@ pub enum Ending {
     TooManyTasks,
     TooMuchOutput,
     ScratchFull,
+    /// At the caller's word.
+    Stopped,
 }
 
 /// Dropping this, or the death of the process that holds it, ends every process in the cage.
@@ -139,7 +141,16 @@ impl Cage {
     }
 
     /// Hands the program's output to `sink` and holds it to its limits, until no process is left in the cage.
-    pub fn wait(self, mut sink: impl FnMut(Stream, &[u8])) -> Result<Ending, Error> {
+    pub fn wait(self, sink: impl FnMut(Stream, &[u8])) -> Result<Ending, Error> {
+        self.wait_unless(sink, || false)
+    }
+
+    /// As [`Self::wait`], with one more limit that the caller measures.
+    pub fn wait_unless(
+        self,
+        mut sink: impl FnMut(Stream, &[u8]),
+        mut must_stop: impl FnMut() -> bool,
+    ) -> Result<Ending, Error> {
         let mut passed = None;
         let mut output_bytes = 0;
         let mut measured = Instant::now();
@@ -153,6 +164,7 @@ impl Cage {
             if passed.is_none() && (is_due || output_bytes > self.limits.output_bytes) {
                 measured = Instant::now();
                 passed = self.passed_limit(output_bytes).step("measure the cage")?;
+                passed = passed.or_else(|| must_stop().then_some(Ending::Stopped));
                 if passed.is_some() {
                     rustix::net::shutdown(&self.channel, rustix::net::Shutdown::Write).step("stop the cage")?;
                 }

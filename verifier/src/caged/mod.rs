@@ -40,6 +40,7 @@ pub use prepare::HOME_IN_STATE;
 pub use target::{Target, targets};
 pub use view::{Sight, View};
 
+use crate::store::room::Gauge;
 use crate::worker::HostProxy;
 use calls::{Inbox, Spoken};
 use desk::Desk;
@@ -60,7 +61,8 @@ pub fn run(job: Job) -> Result<Outcome> {
     let mut captures = [(); 2].map(|()| Capture::new(job.output_cap));
     let mut inbox = Inbox::default();
     let desk = Desk { grant: job.grant, params: job.params, secrets: &secrets };
-    let (ending, calls) = serve(cage, &desk, |stream, bytes| match stream {
+    let state = if let Program::Chore { state, .. } = job.program { Some(Gauge::of(state)) } else { None };
+    let (ending, calls) = serve(cage, &desk, state, |stream, bytes| match stream {
         Stream::Inbox => inbox.receive(bytes),
         Stream::Stdout | Stream::Stderr => {
             captures[usize::from(stream == Stream::Stderr)].receive(bytes);
@@ -84,11 +86,15 @@ pub fn run(job: Job) -> Result<Outcome> {
 fn serve(
     cage: Cage,
     desk: &Desk,
+    mut state: Option<Gauge>,
     mut sink: impl FnMut(Stream, &[u8]) -> Vec<Spoken>,
 ) -> Result<(Ending, Vec<(calls::Verb, Call)>)> {
     let (queue, queued) = mpsc::channel();
     let wait = move |cage: Cage| {
-        cage.wait(move |stream, bytes| sink(stream, bytes).into_iter().for_each(|call| drop(queue.send(call))))
+        cage.wait_unless(
+            move |stream, bytes| sink(stream, bytes).into_iter().for_each(|call| drop(queue.send(call))),
+            || state.as_mut().is_some_and(Gauge::has_overflowed),
+        )
     };
     if !plan::awaits_replies(desk.grant) {
         // Every call will be refused, and no caller waits to hear it: no thread is needed.

@@ -47,6 +47,7 @@ pub enum End {
     TooManyProcesses,
     TooMuchOutput,
     TempFolderFull,
+    StateTooLarge,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -110,6 +111,7 @@ impl Outcome {
         let (end, limit) = match ending {
             Ending::Exited(status) => return self.status = Some(status),
             Ending::Signaled(signal) => (End::Killed, format!("signal {signal}")),
+            Ending::Stopped => (End::StateTooLarge, format!("{} is kept", text::size(limits::STATE_BYTES))),
             Ending::TimedOut => (End::TimedOut, format!("{} s", timeout.as_secs())),
             Ending::TooManyTasks => (End::TooManyProcesses, format!("at most {}", limits::CAGE_TASKS)),
             Ending::TooMuchOutput => (End::TooMuchOutput, format!("at most {}", text::size(limits::CAGE_OUTPUT))),
@@ -184,6 +186,7 @@ impl fmt::Display for End {
             Self::TooManyProcesses => "was stopped for starting too many processes",
             Self::TooMuchOutput => "was stopped for printing too much",
             Self::TempFolderFull => "was stopped for filling its temporary folder",
+            Self::StateTooLarge => "was stopped for filling its state folder",
         })
     }
 }

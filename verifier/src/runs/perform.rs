@@ -71,6 +71,7 @@ pub fn failure(outcome: &Outcome, name: &str) -> Option<Error> {
         End::TimedOut => ("timed-out", "a chore gets more time with `aromba-verify chore set SKILL/CHORE --timeout`"),
         End::TooManyProcesses => ("too-many-processes", "tell the skill's author"),
         End::TooMuchOutput => ("too-much-output", "tell the skill's author"),
+        End::StateTooLarge => ("state-too-large", "free some space, or tell the skill's author"),
         End::TempFolderFull => ("temp-folder-full", "tell the skill's author"),
     };
     Some(Error::new(code, format!("{name} {}", outcome.end_in_words()), hint))

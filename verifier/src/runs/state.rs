@@ -1,16 +1,15 @@
 //! `$AROMBA_STATE`: one folder for a chore, or one for each of its targets.
 
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use aromba_catalog::{Digest, Error, Result, limits, text};
 use aromba_io::files;
 use tempfile::TempDir;
-use walkdir::WalkDir;
-use walkdir::os::unix::MetadataExt;
 
 use super::Run;
 use crate::caged::{HOME_IN_STATE, View};
+use crate::store::room;
 
 pub struct State {
     pub folder: PathBuf,
@@ -41,12 +40,12 @@ impl State {
     /// Past the cap, the caches in its `HOME` go first. If that is not enough all goes, and the run has failed.
     pub fn hold_to_cap(self, notes: &mut Vec<String>) -> Result<()> {
         notes.extend(self.stand_in.as_ref().map(|_| "the disk is full, so its state was not kept".into()));
-        if !is_past_cap(&self.folder) {
+        if !room::holds_more_than(&self.folder, limits::STATE_BYTES) {
             return Ok(());
         }
         let cap = text::size(limits::STATE_BYTES);
         files::remove(&self.folder.join(HOME_IN_STATE))?;
-        if !is_past_cap(&self.folder) {
+        if !room::holds_more_than(&self.folder, limits::STATE_BYTES) {
             notes.push(format!("its state had passed {cap}, so its HOME was emptied"));
             return Ok(());
         }
@@ -57,16 +56,6 @@ impl State {
             "tell the skill's author",
         ))
     }
-}
-
-fn is_past_cap(folder: &Path) -> bool {
-    let found = WalkDir::new(folder).min_depth(1).into_iter().flatten().flat_map(|entry| entry.metadata());
-    // Even an empty file counts as a block, since it takes an inode.
-    let mut total = 0;
-    found.map(|found| (found.blocks() * 512).max(4096)).any(|bytes| {
-        total += bytes;
-        total > limits::STATE_BYTES
-    })
 }
 
 /// Removes the state of targets that are long gone. Trouble here is no failure of the run.

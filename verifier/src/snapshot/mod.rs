@@ -25,6 +25,7 @@ use serde::{Deserialize, Serialize};
 use crate::receipts::{Id, Receipt, Undoable};
 use crate::store::Store;
 use crate::store::document::{self, Format};
+use crate::store::room::spare_bytes;
 use changes::Change;
 use pack::Pack;
 pub use restore::{LeftAlone, Restored};
@@ -185,9 +186,7 @@ fn require_room(store: &Store, tree: &Tree) -> Result<()> {
     let in_folder = |folder: &PathBuf| [PACK, BEFORE, CHANGES].map(|name| folder.join(name));
     let sizes = all(store)?.into_iter().flat_map(|folder| in_folder(&folder)).flat_map(fs::metadata);
     let left = budget.saturating_sub(sizes.map(|file| file.blocks() * 512).sum());
-    let disk = rustix::fs::statvfs(store.var()).at("measure", store.var())?;
-    let floor = limits::FREE_DISK.min(disk.f_blocks * disk.f_frsize / 20);
-    let spare = (disk.f_bavail * disk.f_frsize).saturating_sub(floor);
+    let spare = spare_bytes(store.var())?;
     let (room, of_what, hint) = if left < spare {
         (left, "is left of the snapshots budget", "raise it with `aromba-verify config snapshots_budget_mb MB`")
     } else {

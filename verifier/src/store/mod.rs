@@ -7,6 +7,7 @@ pub mod document;
 mod layout;
 pub mod models;
 pub mod record;
+pub mod room;
 pub mod secrets;
 pub mod tree;
 
