@@ -20,6 +20,7 @@ fn a_link_that_a_pattern_matches_leads_only_to_what_is_declared() {
         ..Script::default()
     });
     stage.sh("mkdir sites caches; ln -s ../read sites/inside; ln -s ../other sites/outside; ln -s ../read caches/read-only; ln -s loop sites/loop");
+    stage.sh(r#"ln -s "/proc/self/root$PWD/read" sites/detour"#);
     for who in everyone() {
         assert_eq!(why_hidden(&stage.holds_for(who), &stage.host("sites/outside")), Some("link-leads-out"));
     }

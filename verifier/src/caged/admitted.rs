@@ -96,7 +96,8 @@ impl Admitted {
             let is_credential = place == Place::File && read_place(pattern) == ReadPlace::Credential;
             (self.fences.forbids_reading(&real, is_credential), &mut self.read)
         };
-        if let Some(why) = refusal.or((!is_direct && !is_shown).then_some(Why::LinkLeadsOut)) {
+        let leads_out = !(is_direct || is_shown) || fences::forbids_passing(&trace.links);
+        if let Some(why) = refusal.or(leads_out.then_some(Why::LinkLeadsOut)) {
             self.refused.insert(named, why);
             return;
         }

@@ -124,3 +124,40 @@ fn alert(words: &[String], secrets: &[String]) -> Alert {
 pub fn recorded(text: &str, secrets: &[String], cap: usize) -> String {
     clean(text.as_bytes(), text.len() >= WORD_BYTES, secrets, cap).0
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_call_arrives_whole_after_any_noise_and_in_any_pieces(
+            noise in "[0-9<+>a\\x00é]{0,80}",
+            words in prop::collection::vec("[^\\x00]{0,12}", 1..6),
+            piece in 1..40usize,
+        ) {
+            // Another caller's records come between this one's.
+            let records: String = words.iter().map(|word| format!("7+{word}\x008+other\0")).collect();
+            let sent = format!("{noise}\x007<ask\x008<alert\0{records}7>\0");
+            let mut inbox = Inbox::default();
+            let calls: Vec<_> = sent.as_bytes().chunks(piece).flat_map(|bytes| inbox.receive(bytes)).collect();
+            prop_assert_eq!(calls.last().map(|call| (call.caller, call.verb, &call.words)), Some((7, Verb::Ask, &words)));
+        }
+    }
+
+    #[test]
+    fn alerts_and_calls_past_their_limits_are_counted_and_not_kept() {
+        let (mut inbox, mut outcome) = (Inbox::default(), Outcome::default());
+        inbox.receive("1<alert\x001+text\x001>\0".repeat(limits::ALERTS_PER_RUN + 5).as_bytes());
+        let calls = inbox.receive("1<ask\x001+df\x001>\0".repeat(limits::CALLS_PER_RUN + 1).as_bytes());
+        assert_eq!(calls.iter().position(|call| call.is_one_too_many), Some(limits::CALLS_PER_RUN));
+        inbox.finish(&[], &mut outcome);
+        assert_eq!(outcome.alerts.len(), limits::ALERTS_PER_RUN);
+        assert!(outcome.notes[0].starts_with("5 alerts were dropped") && outcome.notes[1].starts_with("1 asks"));
+    }
+}

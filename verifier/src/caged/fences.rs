@@ -5,7 +5,7 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use aromba_cage::trace;
+use aromba_cage::{Link, trace};
 use aromba_catalog::Result;
 use aromba_catalog::places::{self, ReadPlace, WritePlace, read_place, write_place};
 use aromba_io::PathContext;
@@ -73,6 +73,11 @@ impl Fences {
         let homes = real.ancestors().filter(move |above| self.homes.get(*above).copied().is_some_and(wanted));
         homes.filter_map(move |home| Some(Path::new("/home/user").join(real.strip_prefix(home).ok()?)))
     }
+}
+
+/// Whether one of these links lies where no cage may show it, as `/proc/self` does.
+pub fn forbids_passing(links: &[Link]) -> bool {
+    links.iter().any(|link| matches!(read_place(&link.at), ReadPlace::Fenced | ReadPlace::Undeclarable))
 }
 
 /// Whether the kernel keeps users from linking to files that they cannot already read and write.

@@ -11,7 +11,7 @@ use aromba_catalog::{Error, Result};
 use aromba_io::PathContext;
 
 use super::accounts::{self, Account};
-use super::{Sight, View, Why, declared};
+use super::{Sight, View, Why, declared, fences};
 
 #[derive(Clone, Debug)]
 pub struct Target {
@@ -50,7 +50,9 @@ fn target(named: &Path, trace: Trace, view: &View, accounts: &[Account]) -> Resu
     let refusal = match view.sight_of_real(&trace.real) {
         Sight::Hidden(_, why) => Some(why),
         Sight::Undeclared => Some(view.hidden.get(named).copied().unwrap_or(Why::LinkLeadsOut)),
-        Sight::Readable(_) | Sight::Writable(_) => (!declared::leads_to_its_own(&trace)).then_some(Why::LinkLeadsOut),
+        Sight::Readable(_) | Sight::Writable(_) => {
+            (!declared::leads_to_its_own(&trace) || fences::forbids_passing(&trace.links)).then_some(Why::LinkLeadsOut)
+        }
     };
     if let Some(why) = refusal {
         return Err(Error::new("hidden-folder", format!("{} cannot be used: {why}", named.display()), hint));
