@@ -24,7 +24,7 @@ mkdir -p root/run root/usr/bin root/usr/local/bin root/usr/sbin root/usr/lib roo
 mkdir -m 1777 root/tmp
 for folder in bin sbin lib lib64; do ln -s usr/$folder root/$folder; done
 for name in sh bash perl mawk cat chmod chown chroot cp cut echo env find flock grep head id ip ln ls mkdir mkfifo mknod mktemp \
-    mount mv nice ps rm seq setsid sleep sort stat timeout touch tr true uname unshare wc xargs yes df setpriv; do
+    mount mv nice ps rm seq setsid sleep sort stat stty timeout touch tr true uname unshare wc xargs yes df setpriv; do
     cp -L "$(find /usr/bin /usr/sbin -name "$name" -print -quit)" root/usr/bin/
 done
 # Rust's programs need libgcc too, as apt does.
@@ -54,6 +54,8 @@ echo 1 >/proc/sys/fs/protected_hardlinks
 echo "kernel $(uname -r)"
 sh /suite/run
 echo "suite exited with $?"
+# This waits until the console has sent everything.
+stty sane
 INIT
 chmod 755 root/init
 (cd root && find . | cpio --quiet -o -H newc) >system.cpio
