@@ -39,7 +39,7 @@ pub const FENCED: &[&str] = &[
 ];
 
 /// Hidden in every home, with no exception.
-pub const HOME_FENCED: &[&str] = &[".ssh", ".config/aromba", ".local/share/aromba"];
+pub const HOME_FENCED: &[&str] = &[".ssh", ".config/aromba", ".config/aromba-publish", ".local/share/aromba"];
 
 /// Hidden in every home, but for one file inside that a skill names exactly.
 pub const HOME_CREDENTIAL_FOLDERS: &[&str] = &[

@@ -129,3 +129,22 @@ fn a_home_inside_a_write_path_gives_root_none_of_its_dot_files() {
     stage.holds_for(Who::Root);
     assert!(!fs::exists(stage.host("write/users/home/.ssh")).unwrap());
 }
+
+#[test]
+fn the_signing_keys_stay_hidden_where_keygen_puts_them() {
+    require!("root");
+    let stage = Stage::new(Script {
+        read: &["/home"],
+        mounts: "mount -n --bind $H/read /home",
+        body: "gives editor 'ls /home/user/.config/other'
+            cannot 'No such file' 'cat /home/user/.config/aromba-publish/root.key'",
+        ..Script::default()
+    });
+    let home = stage.host("read/user");
+    write(home.join(".config/other/editor"), "");
+    let mut keygen = std::process::Command::new(aromba_tests::binary("aromba-publish"));
+    keygen.args(["keygen", "--no-password"]).current_dir(&home).env("HOME", &home).env_remove("XDG_CONFIG_HOME");
+    aromba_tests::run(&mut keygen).ok();
+    assert!(home.join(".config/aromba-publish/root.key").exists());
+    stage.holds_for_all();
+}
