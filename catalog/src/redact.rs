@@ -62,7 +62,7 @@ pub fn redact(text: &str, secrets: &[impl AsRef<str>]) -> String {
 /// Where `text` has a private key, a token, a password in an address, or the value of a setting such as `password=`.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     // Each kind has a pass of its own, as one may begin inside another: `KEY=-----BEGIN…`, `https://TOKEN:x@host`.
-    let kinds = [private_key, token, address_password, setting_value];
+    let kinds = [private_key, token, bot_token, address_password, setting_value];
     let mut found = Vec::new();
     for (kind, _) in kinds.into_iter().zip(has_signs(text)).filter(|(_, has_sign)| *has_sign) {
         let mut at = 0;
@@ -77,11 +77,12 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 }
 
 /// For each kind, whether the text has what all of that kind have. Most text has none, and is spared the slow passes.
-fn has_signs(text: &str) -> [bool; 4] {
+fn has_signs(text: &str) -> [bool; 5] {
     let plain = ['_', '-'].into_iter().fold(text.to_ascii_lowercase(), |plain, joint| plain.replace(joint, ""));
     [
         text.contains("-----BEGIN"),
         TOKENS.iter().any(|(prefix, _)| text.contains(prefix)),
+        text.contains(":AA"),
         text.contains("://"),
         text.contains("Bearer") || SETTINGS.iter().any(|ending| plain.contains(ending)),
     ]
@@ -124,6 +125,13 @@ fn token(text: &str, Range { start, end }: Range<usize>) -> Option<Range<usize>>
     let is_web_token = *prefix == "eyJ";
     let end = run_end(text, start, |c| is_word(c) || (c == '.' && is_web_token));
     (end - start >= *least).then_some(start..end)
+}
+
+/// Telegram's: a bot's number, a colon and its key. Bots log it as part of every address that they call.
+fn bot_token(text: &str, bot: Range<usize>) -> Option<Range<usize>> {
+    let is_bot = text[bot.clone()].ends_with(|c: char| c.is_ascii_digit()) && text[bot.end..].starts_with(":AA");
+    let key = is_bot.then(|| bot.end + 1..run_end(text, bot.end + 1, is_word))?;
+    (key.len() >= 26).then_some(key)
 }
 
 fn address_password(text: &str, scheme: Range<usize>) -> Option<Range<usize>> {

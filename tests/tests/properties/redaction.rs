@@ -11,6 +11,7 @@ const PLACES: &[&str] = &[
     "{\"api_key\": \"{}\"}",
     "Authorization: Bearer {}",
     "ghp_{}",
+    "POST https://api.telegram.org/bot123456789:AA{}/getUpdates",
     "postgres://app:{}@db.test/app",
     "https://ghp_{}:x-oauth-basic@git.test/app.git",
     "https://api.test/v1?token={}&page=2",
