@@ -42,6 +42,28 @@ impl fmt::Display for ParamKind {
     }
 }
 
+/// A header's `type`: a kind, or with `[]` after it, a list of that kind.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct WrittenType {
+    pub kind: ParamKind,
+    pub list: bool,
+}
+
+impl TryFrom<String> for WrittenType {
+    type Error = String;
+
+    fn try_from(written: String) -> Result<Self, String> {
+        let item = written.strip_suffix("[]");
+        let kind = serde_json::from_value(item.unwrap_or(&written).into()).map_err(|_| {
+            format!(
+                "`{written}` is not a type: write string, integer, boolean, url or path; for a list, such as path[]"
+            )
+        })?;
+        Ok(Self { kind, list: item.is_some() })
+    }
+}
+
 impl Param {
     /// The default, as the words that an owner would have typed.
     pub fn default_items(&self) -> Option<Vec<String>> {

@@ -53,9 +53,9 @@ impl FromStr for Schedule {
     fn from_str(text: &str) -> Result<Self, String> {
         match (text, number_and_unit(text)) {
             ("hourly" | "1h" | "60m", _) => Ok(Self::Hourly),
-            ("daily" | "24h", _) => Ok(Self::Daily),
+            ("daily" | "24h" | "1d", _) => Ok(Self::Daily),
             ("nightly", _) => Ok(Self::Nightly),
-            ("weekly", _) => Ok(Self::Weekly),
+            ("weekly" | "7d", _) => Ok(Self::Weekly),
             (_, Some((minutes, 'm'))) if 60 % minutes == 0 => Ok(Self::Minutes(minutes)),
             (_, Some((hours, 'h'))) if 24 % hours == 0 => Ok(Self::Hours(hours)),
             _ => Err(format!(

@@ -8,7 +8,7 @@ use super::document::{Document, Table};
 use super::manifest::check_sentence;
 use crate::chore::{Chore, Color};
 use crate::limits;
-use crate::params::Param;
+use crate::params::{Param, WrittenType};
 
 const OPENING: &str = "# /// chore";
 const CLOSING: &str = "# ///";
@@ -72,9 +72,11 @@ pub fn read(document: &Document, name: &str, header: &Header) -> Option<Chore> {
 
 fn read_params(params: Table) -> BTreeMap<String, Param> {
     let read = |(name, mut table): (String, Table)| {
-        let kind = table.required("type", "\"string\"");
-        let (list, default, about) = (table.optional("list"), table.optional("default"), table.optional("about"));
-        Some((name, Param { kind: kind?, list: list.unwrap_or_default(), default, about: about.unwrap_or_default() }))
+        let written: Option<WrittenType> = table.required("type", "\"string\"");
+        let (list, about) = (table.optional("list"), table.optional("about").unwrap_or_default());
+        let (default, written): (Option<serde_json::Value>, _) = (table.optional("default"), written?);
+        let list = written.list || list.unwrap_or(default.as_ref().is_some_and(serde_json::Value::is_array));
+        Some((name, Param { kind: written.kind, list, default, about }))
     };
     params.named_tables().into_iter().filter_map(read).collect()
 }

@@ -85,7 +85,9 @@ impl Table {
 
     /// Judges the words that a running chore sent: it must have declared them, and the table must hold them.
     pub fn judge(&self, declared: &[Command], params: &Values, words: &[String]) -> Result<&'static Row> {
-        let (verb, spoken) = (self.verb, words.join(" "));
+        // Unquoted, `ask "df -P"` would read as the very command that was declared.
+        let quoted = |word: &String| if word.contains(' ') { format!("'{word}'") } else { word.clone() };
+        let (verb, spoken) = (self.verb, words.iter().map(quoted).collect::<Vec<_>>().join(" "));
         if !declared.iter().any(|command| command.is_spelled(words, params)) {
             let message = format!("this chore did not declare the {verb} `{spoken}`");
             let hint = format!(

@@ -27,13 +27,17 @@ pub const READ_ONLY: Table = Table { verb: "ask", name: "the read-only list", ro
     row("journalctl --system --no-pager -r -o short-unix --no-hostname --since=-24h -n <count> SYSLOG_FACILITY=9", "what cron logged in the last day"),
 
     // The machine
+    row("df", "the space on each file system"),
+    row("df -h", "the space on each file system, in round numbers"),
     row("df -P", "the space on each file system"),
     row("df -Pi", "the inodes on each file system"),
     row("ss -Hltn", "the listening TCP ports"),
+    row("ss -ltn", "the listening TCP ports, under a heading"),
     row("df -PTl", "the space on each local file system, with its type"),
     row("df -PTli", "the inodes on each local file system, with its type"),
     row("free -b", "the memory and swap in use"),
     row("cat /proc/loadavg", "the load"),
+    row("uptime", "how long the server has been up, and its load"),
     row("nproc", "the number of cores"),
     row("timedatectl show", "whether the clock is synchronized"),
     row("ps -eo pid=,rss=,etimes=,comm= --sort=-rss", "each process's size, age and name, without its arguments"),

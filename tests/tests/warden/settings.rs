@@ -111,3 +111,13 @@ fn under_a_prefix_the_cron_line_is_printed_and_works_whatever_the_prefix_is_call
     assert_eq!(each(&verify(&["receipts", "--json"]).json()["receipts"], "/trigger"), ["schedule"]);
     verify(&["chore", "set", "t/c", "--schedule", "weekly"]).ok().says(" 4 * * 0 ");
 }
+
+#[test]
+fn a_type_with_brackets_or_a_default_that_is_a_list_makes_a_list() {
+    let header =
+        "schedule = '1d'\nparams.a = { type = 'integer[]' }\nparams.b = { type = 'string', default = ['x', 'y'] }";
+    let server = Server::with_chore("green", header, r#"echo "$P_A|$P_B""#);
+    server.say("chore set t/c a=1 a=2").ok();
+    assert_eq!(server.json("run t/c --once")["output"], "1\n2|x\ny\n");
+    assert_eq!(server.json("chore list t/c")["chores"][0]["schedule"], "daily");
+}
