@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
 
 use aromba_catalog::{Digest, limits};
-use aromba_tests::{Draft, WebHost, World, write};
+use aromba_tests::{Draft, WebHost, World, binary, run, write};
 
 use crate::server::Server;
 
@@ -43,6 +44,7 @@ fn a_tools_answer_is_capped_and_its_secret_redacted() {
     server.say("secret set t token --from-file token").ok();
     let answer = server.say("tool t/tell --json").ok().says("[redacted]").never_says("plain-but-secret").json();
     assert!(answer["cut"] == true && answer["output"].as_str().unwrap().len() <= limits::TOOL_OUTPUT);
+    server.say("tool t/tell").ok().says("the rest was dropped");
 }
 
 #[test]
@@ -67,10 +69,15 @@ fn exec_runs_the_fetched_program_on_its_input_until_a_byte_of_it_changes() {
     assert_eq!(world.verify(&["exec", "ear", "my voice.wav"]).ok().stdout, "the model\nthe input\n");
     assert_eq!(fs::read_to_string(world.path("my voice.wav")).unwrap(), "the input\n");
     world.refuses(&["exec", "ear", "absent.wav"], "not-found");
+    run(world.command(binary("aromba-verify")).args(["exec", "ear", "/dev/stdin", "--json"]).stdin(Stdio::piped()))
+        .refused("not-a-file");
     world.refuses(&["exec", "plain", "my voice.wav"], "not-a-capability");
 
     let kept = world.path(format!("prefix/var/lib/aromba/models/ear/model-{model}"));
     fs::set_permissions(&kept, fs::Permissions::from_mode(0o644)).unwrap();
     write(kept, "the modal\n");
     world.refuses(&["exec", "ear", "my voice.wav"], "file-changed");
+    world.verify(&["config", "skills_budget_mb", "0"]).ok();
+    world.verify(&["install", "--repair", "ear"]).ok();
+    world.verify(&["exec", "ear", "my voice.wav"]).ok().says("the model");
 }

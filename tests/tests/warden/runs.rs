@@ -124,3 +124,11 @@ fn a_follower_that_is_on_runs_after_each_finished_run_with_its_parameters_and_st
     server.say("chore set t/lead code=5").ok();
     assert_eq!(server.json("run t/lead --approve")["after"][0]["output"], "5 failed\n");
 }
+
+#[test]
+fn a_receipt_says_when_output_was_dropped() {
+    let server = Server::with_chore("green", "params.lines = { type = 'integer', default = 3 }", r#"seq "$P_LINES""#);
+    server.say("run t/c --once").ok().never_says("dropped");
+    server.say("chore set t/c lines=100000").ok();
+    server.say("run t/c --once").ok().says("the rest was dropped");
+}

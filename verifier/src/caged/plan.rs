@@ -148,11 +148,10 @@ impl<'a> Draft<'a> {
 
     /// Shows one file of the host, read-only, and returns its path in the cage.
     fn add_file(&mut self, file: &Path, at: PathBuf) -> Result<String> {
-        let source = fs::canonicalize(file).at("read", file)?;
-        if !source.is_file() {
+        if !fs::metadata(file).at("read", file)?.is_file() {
             return Err(Error::new("not-a-file", format!("{} is not a plain file", file.display()), "name a file"));
         }
-        let at = at.to_string_lossy().into_owned();
+        let (source, at) = (fs::canonicalize(file).at("read", file)?, at.to_string_lossy().into_owned());
         self.add(&at, What::Host { source, is_folder: false, access: Access::Read });
         Ok(at)
     }

@@ -65,6 +65,9 @@ fn answer(context: &Context, name: &str, outcome: &Outcome) -> Result<Exit> {
     context.answer(&answer, |page| _ = page.block(0, &outcome.output))?;
     if !context.json {
         Page::default().block(0, &outcome.errors).say();
+        if outcome.cut {
+            terminal::warn(format_args!("{name} printed more than its limit, and the rest was dropped"));
+        }
         outcome.refused_hosts.iter().for_each(|host| terminal::warn(format_args!("{name} may not reach {host}")));
         answer.error.iter().for_each(terminal::say_error);
     }

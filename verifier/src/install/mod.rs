@@ -106,7 +106,10 @@ impl<'a> Installer<'a> {
 
     pub fn commit(&mut self, approved: &Approved, report: &mut Report) -> Result<()> {
         let name = approved.package().skill().listing().name();
-        self.store.install(approved, self.index.root().fingerprint(), self.room_for(name))?;
+        // What was let in once can be repaired, even if the budget has been lowered since.
+        let same = approved.replaces().filter(|before| before.sha256 == approved.package().sha256());
+        let room = self.room_for(name).max(same.map_or(0.0, |before| before.listing.manifest.weight.disk_mb));
+        self.store.install(approved, self.index.root().fingerprint(), room)?;
         let record = self.store.installed(name)?;
         self.weights.insert(name.into(), self.store.weight_mb(&record));
         report.committed(&record, approved.replaces());

@@ -129,6 +129,9 @@ impl Facts {
 
     fn add_circumstances(&mut self, receipt: &Receipt) {
         let outcome = &receipt.outcome;
+        if outcome.cut {
+            self.add(YELLOW, "cut", "it printed more than a receipt keeps, and the rest was dropped");
+        }
         self.add_calls("asked", &outcome.asks);
         self.add_calls("requested", &outcome.requests);
         outcome.refused_hosts.iter().for_each(|host| self.add(RED, "refused host", text::one_line(host)));
