@@ -57,3 +57,15 @@ fn a_secret_is_asked_for_unseen_at_install_and_stored_for_the_owner_alone() {
     world.refuses(&["secret", "set", "hub", "../other", "--from-file", "pin"], "unknown-secret");
     world.refuses(&["secret", "set", "hub", "token"], "needs-secret").exits(3);
 }
+
+#[test]
+fn a_mistyped_notify_address_is_refused_and_not_taken_for_a_command() {
+    let world = World::published(&[Draft::simple("tool")]);
+    for value in ["ntfy.example/topic", "htps://ntfy.example/topic", "./tell.sh now"] {
+        world.refuses(&["config", "notify", value], "bad-setting").says("neither an http(s) address nor a command");
+    }
+    for value in ["ntfy+https://push.example/topic", "TO=/tmp/x tell", "mail root", "/usr/local/bin/tell"] {
+        world.verify(&["config", "set", "notify", value]).ok();
+        assert_eq!(world.verify(&["config", "get", "notify"]).ok().stdout.trim(), value);
+    }
+}

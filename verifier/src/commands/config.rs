@@ -39,11 +39,13 @@ fn help() -> String {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let Some(key) = args.key else { return show(context, None) };
+    // `config set KEY VALUE` reads as `pin set` and `chore set` do.
+    let mut words = args.key.into_iter().filter(|word| word != "set" && word != "get").chain(args.values);
+    let Some(key) = words.next() else { return show(context, None) };
     // `KEY=VALUE` works too, as it does for `chore set`.
     let (key, values) = match key.split_once('=') {
-        Some((key, value)) => (key, [&[value.to_string()], &args.values[..]].concat()),
-        None => (key.as_str(), args.values),
+        Some((key, value)) => (key, [value.to_string()].into_iter().chain(words).collect()),
+        None => (key.as_str(), Vec::from_iter(words)),
     };
     let key = known_key(&key.replace('-', "_"))?;
     if values.is_empty() && !args.unset {
@@ -116,9 +118,23 @@ fn change(config: &mut Config, key: &str, values: &[&str]) -> Result<()> {
         "snapshots_budget_mb" => config.snapshots_budget_mb = megabytes(default.snapshots_budget_mb)?,
         "ca_file" => config.ca_file = value.map(existing).transpose()?,
         "toolchains" => config.toolchains = values.iter().copied().map(toolchain).collect::<Result<_>>()?,
-        _ => config.notify = value.map(String::from),
+        _ => config.notify = value.map(notify).transpose()?,
     }
     Ok(())
+}
+
+/// What is no address is run as a command, so a mistyped address would lose every alert.
+fn notify(value: &str) -> Result<String> {
+    let first = value.split_whitespace().next().unwrap_or_default();
+    let is_address = text::is_web_address(value.strip_prefix("ntfy+").unwrap_or(value));
+    // A timer starts in another folder, so a relative path is no command either.
+    let is_command = first.starts_with(['/', '~', '$', '"', '\''])
+        || first.split('=').next().is_some_and(|word| !word.contains('/'));
+    if is_address || is_command {
+        return Ok(value.into());
+    }
+    let message = format!("`{}` is neither an http(s) address nor a command", text::shown_address(first));
+    Err(Error::new("bad-setting", message, "begin an address with https://, and a program's path with /"))
 }
 
 fn existing(path: &str) -> Result<PathBuf> {
