@@ -132,7 +132,7 @@ fn verify_names_each_difference_and_repair_restores_the_package() {
     assert_eq!(tree(&folder), whole);
 
     fs::remove_dir_all(&folder).unwrap();
-    world.verify(&["install", "--repair", "tool"]).ok();
+    world.verify(&["install", "--repair"]).ok();
     world.verify(&["verify"]).ok();
 }
 
@@ -147,4 +147,24 @@ fn a_damaged_or_newer_record_is_named_and_can_be_removed() {
     world.verify(&["run", "other/hello", "--once"]).ok();
     world.verify(&["remove", "tool", "--yes"]).ok();
     world.install("tool");
+}
+
+#[test]
+fn an_update_names_the_chores_that_are_on_and_can_no_longer_run() {
+    let with = |header| Draft::new("tool").chore("on", "green", header, "true").chore("off", "green", header, "true");
+    let world = World::installed(&[with("")]);
+    world.verify(&["chore", "on", "tool/on"]).ok();
+    publish(&world, &[with("params.who = { type = 'string' }").version("2.0.0")]);
+    let ran = world.verify(&["update", "--yes"]).ok().says("tool/on is on, but cannot run");
+    ran.says("chore set tool/on who=VALUE").never_says("tool/off");
+}
+
+#[test]
+fn search_marks_a_revoked_skill() {
+    let world = World::published(&[Draft::simple("bad"), Draft::simple("good")]);
+    write(world.path("skills/catalog.toml"), "revoked = [{ name = 'bad', version = '1.0.0', reason = 'It leaks' }]");
+    publish(&world, &[]);
+    world.verify(&["search", "bad"]).ok().says("revoked");
+    world.verify(&["search", "good"]).ok().never_says("revoked");
+    assert_eq!(world.verify(&["search", "bad", "--json"]).ok().json()["skills"][0]["revoked"], true);
 }

@@ -6,7 +6,7 @@ use aromba_catalog::chore::Chore;
 use aromba_catalog::params::{self, Values};
 use aromba_catalog::schedule::{Schedule, Timeout};
 use aromba_catalog::{Digest, Error, Listing, Result, is_default, text};
-use aromba_io::files;
+use aromba_io::{files, terminal};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -94,6 +94,17 @@ impl Store {
         let set = values.clone().into_iter().chain(choices.params.clone()).collect();
         values.extend(params::resolve(&listing.address(chore), &chore.params, &set, &listing.grant(chore))?);
         Ok(values)
+    }
+
+    /// After an update, a chore that is on may need a new parameter, or refuse a value that was set.
+    pub fn warn_of_unfit_settings(&self, listing: &Listing) {
+        for chore in &listing.chores {
+            let settings = self.chore_settings(listing.name(), &chore.name).ok().filter(|settings| settings.choices.on);
+            if let Some(Err(error)) = settings.map(|settings| self.param_values(listing, chore, &settings.choices)) {
+                terminal::warn(format_args!("{} is on, but cannot run: {error}", listing.address(chore)));
+                terminal::hint(error.hint);
+            }
+        }
     }
 }
 

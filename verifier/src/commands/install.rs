@@ -11,16 +11,16 @@ use crate::consent::{Approved, Given, Proposal, offer};
 use crate::hooks;
 use crate::install::bundle::{Bundle, Standing};
 use crate::install::{Installer, Outcome, Report, Wanted};
-use crate::store::Record;
+use crate::store::{Record, Store};
 
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  aromba-verify install nginx git\n  aromba-verify install http --accept SHA256 --pin-file /root/pin"
 )]
 pub struct Args {
-    #[arg(required = true, value_name = "NAME[@VERSION]")]
+    #[arg(required_unless_present = "repair", value_name = "NAME[@VERSION]")]
     skills: Vec<Wanted>,
-    /// Restore an installed skill's files from the catalog
+    /// Restore an installed skill's files from the catalog; with no name, every skill's
     #[arg(long)]
     repair: bool,
     #[command(flatten)]
@@ -33,7 +33,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let mut report = Report::default();
 
     let (mut proposals, mut bundles) = (Vec::new(), Vec::new());
-    for wanted in distinct(&args.skills)? {
+    for wanted in distinct(&named_or_installed(&store, args.skills)?)? {
         if args.repair {
             proposals.extend(repair(&mut installer, &wanted.name, &mut report)?);
             continue;
@@ -63,6 +63,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     }
     approved.iter().try_for_each(|approved| installer.commit(approved, &mut report))?;
 
+    approved.iter().for_each(|approved| store.warn_of_unfit_settings(approved.package().skill().listing()));
     for line in report.skills.iter().filter(|line| line.outcome == Outcome::Installed) {
         let record = store.installed(&line.name)?;
         secret::ask_for_missing(&store, &record.listing)?;
@@ -74,6 +75,14 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         }
     }
     context.done(&report)
+}
+
+pub fn named_or_installed(store: &Store, named: Vec<Wanted>) -> Result<Vec<Wanted>> {
+    if named.is_empty() {
+        Ok(store.installed_names()?.iter().map(|name| Wanted::newest(name)).collect())
+    } else {
+        Ok(named)
+    }
 }
 
 /// Each skill once. Two versions of one are a slip.

@@ -25,18 +25,23 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
 
     let installed = context.store.installed_names()?;
     let is_installed = |release: &Release| installed.iter().any(|name| name == release.listing.name());
+    let is_revoked = |release: &Release| index.require_available(release).is_err_and(|why| why.code == "revoked");
     let summary = |release: &Release| {
         let manifest = &release.listing.manifest;
         json!({
             "name": manifest.name, "version": manifest.version, "kind": manifest.kind, "description": manifest.description,
             "weight": manifest.weight, "needs_pin": release.listing.needs_pin(), "community": release.listing.community,
-            "yanked": release.yanked, "installed": is_installed(release),
+            "yanked": release.yanked, "revoked": is_revoked(release), "installed": is_installed(release),
         })
     };
     let row = |release: &Release| {
         let (listing, manifest) = (&release.listing, &release.listing.manifest);
-        let marks =
-            [(listing.needs_pin(), "PIN"), (listing.community, "community"), (release.yanked.is_some(), "yanked")];
+        let marks = [
+            (listing.needs_pin(), "PIN"),
+            (listing.community, "community"),
+            (release.yanked.is_some(), "yanked"),
+            (is_revoked(release), "revoked"),
+        ];
         vec![
             (BOLD, manifest.name.clone()),
             (DIM, manifest.version.to_string()),

@@ -4,7 +4,7 @@ use aromba_catalog::error::Exit;
 use aromba_catalog::{Error, Result, text};
 use aromba_io::terminal;
 
-use super::install::{distinct, show_offer};
+use super::install::{distinct, named_or_installed, show_offer};
 use super::{Context, secret};
 use crate::consent::{DECLINED, Given, Proposal};
 use crate::hooks;
@@ -24,11 +24,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let store = context.store.lock()?;
     let mut installer = Installer::refreshed(&store, context.aromba_version.as_deref())?;
     let everything = args.skills.is_empty();
-    let skills = if everything {
-        store.installed_names()?.iter().map(|name| Wanted::newest(name)).collect()
-    } else {
-        args.skills
-    };
+    let skills = named_or_installed(&store, args.skills)?;
     let mut report = Report::default();
 
     // When no skill was named, one that cannot be updated does not hold the others back.
@@ -51,7 +47,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     }
     for approved in &approved {
         installer.commit(approved, &mut report)?;
-        secret::ask_for_missing(&store, approved.package().skill().listing())?;
+        let listing = approved.package().skill().listing();
+        secret::ask_for_missing(&store, listing)?;
+        store.warn_of_unfit_settings(listing);
     }
 
     if let Some(error) = summarize(failures).or(declined.filter(|_| !report.changed)) {
