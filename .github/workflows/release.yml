@@ -78,11 +78,15 @@ jobs:
       - if: vars.AROMBA_S3_BUCKET == ''
         uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
         with:
+          # A job that is run again would otherwise find two of one name.
+          name: pages-${{ github.run_attempt }}
           path: dist/catalog
           # Without this, .well-known/ is dropped.
           include-hidden-files: true
       - if: vars.AROMBA_S3_BUCKET == ''
         uses: actions/deploy-pages@368f82528645a54fb793d4d04e342629a3f51346 # v5.0.1
+        with:
+          artifact_name: pages-${{ github.run_attempt }}
 
       - if: vars.AROMBA_S3_BUCKET != ''
         run: sudo apt-get -qq update && sudo apt-get -qq install rclone

@@ -9,6 +9,8 @@ use aromba_catalog::package::Files;
 use aromba_catalog::{redact, text};
 use regex_lite::Regex;
 
+const SHORTEST_CREDENTIAL: usize = 8;
+
 /// A line that has none of these is spared the slow pattern below.
 const FETCHERS: [&str; 5] = ["curl", "wget", "base64", "iex", "Invoke-Expression"];
 
@@ -37,7 +39,7 @@ pub fn warnings(files: &Files) -> Vec<Problem> {
             );
             Problem::warning("hidden-unicode", path, message, "remove it").at(span)
         });
-        let credentials = redact::find(text).into_iter().filter(|span| is_real(&text[span.clone()])).map(|span| {
+        let credentials = credentials(text).map(|span| {
             let fix = "remove it and revoke it, as a skill is public; ask the owner for it with `[[secrets]]`";
             Problem::warning("credential", path, "this looks like a credential", fix).at(span)
         });
@@ -52,11 +54,28 @@ pub fn warnings(files: &Files) -> Vec<Problem> {
     problems
 }
 
+fn credentials(text: &str) -> impl Iterator<Item = Range<usize>> {
+    // Only a private key runs over several lines. Any other needs a long word with a digit, which few lines have.
+    let pieces: Vec<&str> = if text.contains("PRIVATE KEY") { vec![text] } else { text.lines().collect() };
+    let is_likely = |word: &str| word.len() >= SHORTEST_CREDENTIAL && has_digit(word);
+    let likely =
+        pieces.into_iter().filter(move |piece| has_digit(piece) && piece.split_ascii_whitespace().any(is_likely));
+    likely.flat_map(|piece| {
+        let at = piece.as_ptr().addr() - text.as_ptr().addr();
+        let real = redact::find(piece).into_iter().filter(|span| is_real(&piece[span.clone()]));
+        real.map(move |span| at + span.start..at + span.end)
+    })
+}
+
+fn has_digit(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
 /// Tells a credential from what scripts and guides put in its place: `$TOKEN`, `<password>`, `sk-xxxx`.
 fn is_real(found: &str) -> bool {
     let lowercase = found.to_ascii_lowercase();
-    found.len() >= 8
-        && found.contains(|c: char| c.is_ascii_digit())
+    found.len() >= SHORTEST_CREDENTIAL
+        && has_digit(found)
         && found.contains(|c: char| c.is_ascii_alphabetic())
         && !found.contains(['$', '<', '{', '(', '`'])
         && !["example", "xxxx", "your", "..."].iter().any(|word| lowercase.contains(word))

@@ -1,5 +1,7 @@
 //! A knowledge skill as an Agent Skills folder: `SKILL.md`, and its other pages in `references/`.
 
+use std::collections::BTreeSet;
+
 use aromba_catalog::package::Files;
 use aromba_catalog::{Listing, text};
 
@@ -21,11 +23,14 @@ pub fn page_text(files: &Files, page: &str) -> String {
 
 pub fn folder(listing: &Listing, files: &Files, notes: &mut Notes) -> Files {
     let main = main_page(listing);
-    let page_at =
-        |path: &str| listing.runbooks.iter().map(String::as_str).find(|page| path.strip_suffix(".md") == Some(page));
+    let pages = BTreeSet::from_iter(listing.runbooks.iter().map(String::as_str));
+    let page_at = |path: &str| pages.get(path.strip_suffix(".md")?).copied();
+    let mut linked = BTreeSet::new();
     let mut body = match main {
         Some(main) => relink(&page_text(files, main), FILE, |path| {
-            page_at(path).map(|page| if page == main { FILE.into() } else { format!("references/{path}") })
+            let page = page_at(path)?;
+            linked.insert(page);
+            Some(if page == main { FILE.into() } else { format!("references/{path}") })
         }),
         None => format!("# {}\n\n{}\n", listing.name(), listing.manifest.description),
     };
@@ -34,7 +39,7 @@ pub fn folder(listing: &Listing, files: &Files, notes: &mut Notes) -> Files {
         let path = format!("references/{page}.md");
         notes.changed.push(format!("knowledge/{page}.md is now {path}"));
         // An agent opens only the files that SKILL.md names.
-        if !body.contains(&path) {
+        if !linked.contains(page.as_str()) {
             unlinked += &format!("- [{page}]({path})\n");
         }
         let to_main = |path: &str| (main.is_some() && page_at(path) == main).then(|| format!("../{FILE}"));

@@ -11,15 +11,15 @@ static LINK: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// `text` is the page at the path `page`. `moved` gives the new link for the path of a page that has moved.
-pub fn relink(text: &str, page: &str, moved: impl Fn(&str) -> Option<String>) -> String {
-    let replace = |found: &Captures| {
+pub fn relink(text: &str, page: &str, mut moved: impl FnMut(&str) -> Option<String>) -> String {
+    let mut replace = |found: &Captures| {
         let mut groups = found.iter().skip(1).flatten().map(|group| group.as_str());
         let (opening, link) = (groups.next().unwrap_or_default(), groups.next().unwrap_or_default());
         let target = resolve(page, &percent_decode_str(link).decode_utf8_lossy()).and_then(|path| moved(&path));
         format!("{opening}{}", target.as_deref().unwrap_or(link))
     };
     let relink_line = |line| match line {
-        _ if str::contains(line, [']', '/']) => LINK.replace_all(line, &replace),
+        _ if str::contains(line, [']', '/']) => LINK.replace_all(line, &mut replace),
         _ => line.into(),
     };
     text.split_inclusive('\n').map(relink_line).collect()
