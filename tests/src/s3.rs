@@ -7,7 +7,8 @@ use std::{fs, thread};
 
 use crate::tools;
 
-/// Each folder in the one that it serves is a bucket. It runs until it is dropped.
+/// Each folder in the one that it serves is a bucket. It runs until it is dropped. It caches what it has listed, so
+/// change that folder only before it starts: told not to cache, it spins and can deadlock.
 pub struct S3Server {
     process: Child,
     /// `http://127.0.0.1:PORT`.
@@ -26,7 +27,7 @@ impl S3Server {
     pub fn serve(folder: &Path) -> Self {
         fs::create_dir_all(folder).unwrap();
         let mut process = Command::new(Self::program())
-            .args(["serve", "s3", "--addr", "127.0.0.1:0", "--config", "/dev/null", "--dir-cache-time", "0s"])
+            .args(["serve", "s3", "--addr", "127.0.0.1:0", "--config", "/dev/null"])
             .args(["--auth-key", &format!("{},{}", Self::ACCESS_KEY, Self::SECRET_KEY)])
             .arg(folder)
             .stderr(Stdio::piped())

@@ -108,9 +108,14 @@ fn cargo_install_from_git_gives_programs_that_publish_install_and_run_a_skill() 
     require!("root", project().join(".git"));
     let world = World::with_keys();
     let url = format!("file://{}", project().display());
+    // Named by its digest, each commit is a source of its own, so cargo reuses none of another's crates.
+    let commit = run(Command::new("git").args(["rev-parse", "HEAD"]).current_dir(project())).ok().stdout;
     let install = |more: &[&str]| {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["install", "--git", &url, "--locked", "--debug", "--root"]).arg(world.path("cargo")).args(more);
+        cargo
+            .args(["install", "--git", &url, "--rev", commit.trim(), "--locked", "--debug", "--root"])
+            .arg(world.path("cargo"))
+            .args(more);
         // Compiled dependencies are shared with the tests' own build, but the programs under test are not replaced.
         cargo.env("CARGO_BUILD_BUILD_DIR", binary("aromba-verify").ancestors().nth(2).unwrap());
         run(cargo.arg("--target-dir").arg(world.path("target")).current_dir(world.root()))
