@@ -3,6 +3,7 @@
 use std::fmt::{Display, Write as _};
 use std::io::{self, BufRead, IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 use anstyle::AnsiColor;
 pub use anstyle::Style;
@@ -71,9 +72,8 @@ impl Page {
         self
     }
 
-    // A reader that has gone, as after `| head`, is no fault of the command: write errors are dropped.
     pub fn print(&self) {
-        let _ = anstream::stdout().write_all(self.0.as_bytes());
+        deliver(anstream::stdout(), &self.0);
     }
 
     pub fn say(&self) {
@@ -113,7 +113,19 @@ pub fn print_json(value: &impl Serialize) {
         if text::is_steering(c) { line += &format!("\\u{:04x}", c as u32) } else { line.push(c) }
     }
     line.push('\n');
-    let _ = io::stdout().write_all(line.as_bytes());
+    deliver(io::stdout(), &line);
+}
+
+/// Why data did not reach stdout, as when that is a file on a full disk.
+static UNDELIVERED: OnceLock<Error> = OnceLock::new();
+
+fn deliver(mut stdout: impl Write, data: &str) {
+    let written = stdout.write_all(data.as_bytes()).and_then(|()| stdout.flush());
+    // A reader that has gone, as after `| head`, is no fault of the command.
+    let is_reader_gone = written.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
+    if !is_reader_gone && let Err(error) = written.at("write to", "standard output") {
+        let _ = UNDELIVERED.set(error);
+    }
 }
 
 /// Whether there is a person to ask.
@@ -163,5 +175,7 @@ pub fn finish(result: Result<Exit>, json: bool) -> ExitCode {
         }
         error.exit
     });
-    ExitCode::from(exit as u8)
+    UNDELIVERED.get().into_iter().for_each(say_error);
+    let is_lost = exit == Exit::Done && UNDELIVERED.get().is_some();
+    ExitCode::from(if is_lost { Exit::Failed } else { exit } as u8)
 }

@@ -1,8 +1,9 @@
 //! `freeze` and `apply`.
 
 use std::fs;
+use std::process::Stdio;
 
-use aromba_tests::{Draft, World, write};
+use aromba_tests::{Draft, World, binary, run, write};
 use serde_json::json;
 
 use crate::{installed, networked, publish};
@@ -87,4 +88,15 @@ fn a_lock_file_gets_round_no_rule() {
     }
     write(world.path("edited"), format!("\u{feff}{}", lock.replace('\n', "\r\n")));
     world.verify(&["apply", "edited", "--pin-file", "pin"]).ok();
+}
+
+#[test]
+fn a_lock_file_that_could_not_be_written_is_a_failure_and_a_reader_that_left_is_none() {
+    let world = World::installed(&[Draft::simple("tool")]);
+    for args in [&["freeze"][..], &["freeze", "--json"]] {
+        let freeze = |stdout: Stdio| run(world.command(binary("aromba-verify")).args(args).stdout(stdout));
+        freeze(fs::File::create("/dev/full").unwrap().into()).exits(1).says("standard output");
+        let (_, unread) = std::io::pipe().unwrap();
+        freeze(unread.into()).ok();
+    }
 }
