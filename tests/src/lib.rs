@@ -14,7 +14,7 @@ mod tree;
 mod web;
 mod world;
 
-pub use binaries::{binary, project};
+pub use binaries::{binary, cargo, project};
 pub use container::Container;
 pub use draft::Draft;
 pub use guide::{code_blocks, expect_file};

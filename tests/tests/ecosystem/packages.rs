@@ -111,7 +111,7 @@ fn cargo_install_from_git_gives_programs_that_publish_install_and_run_a_skill() 
     // Named by its digest, each commit is a source of its own, so cargo reuses none of another's crates.
     let commit = run(Command::new("git").args(["rev-parse", "HEAD"]).current_dir(project())).ok().stdout;
     let install = |more: &[&str]| {
-        let mut cargo = Command::new(env!("CARGO"));
+        let mut cargo = aromba_tests::cargo();
         cargo
             .args(["install", "--git", &url, "--rev", commit.trim(), "--locked", "--debug", "--root"])
             .arg(world.path("cargo"))
