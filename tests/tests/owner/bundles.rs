@@ -58,3 +58,11 @@ fn a_member_that_this_server_cannot_take_is_named_and_left() {
     world.verify(&["install", "stack", "--yes"]).ok().says("needs no-such-program");
     assert_eq!(installed(&world), ["plain 1.0.0"]);
 }
+
+#[test]
+fn removing_or_disabling_a_bundle_names_its_members_and_claims_no_success() {
+    let world = World::installed(&[Draft::bundle("stack", &["plain"]), Draft::simple("plain")]);
+    for command in [&["remove", "stack", "--yes"][..], &["disable", "stack"]] {
+        world.refuses(command, "not-installed").says("is a bundle").says("its members: plain");
+    }
+}

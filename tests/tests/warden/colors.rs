@@ -33,7 +33,7 @@ fn yellow_needs_both_seven_days_and_an_approved_success() {
     let server = server("yellow");
     server.after_days(30, "run t/c").exits(3);
     server.sh("touch fail");
-    server.say("run t/c --approve").exits(1);
+    server.say("run t/c --approve --yes").exits(1);
     server.sh("rm fail");
     server.after_days(30, "run t/c").exits(3);
 

@@ -84,7 +84,7 @@ pub fn remove(context: &Context, RemoveArgs { name, purge, yes }: RemoveArgs) ->
 }
 
 fn is_known(context: &Context, name: &str) -> bool {
-    context.store.index().is_ok_and(|index| index.find(name).is_ok_and(|found| found.is_some()))
+    context.store.index().is_ok_and(|index| index.get(name).is_ok_and(|found| found.package.is_some()))
 }
 
 fn require_not_system(name: &str, done: &str) -> Result<()> {

@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long)]
     once: bool,
     /// Approve this run of a yellow or red chore
-    #[arg(long, visible_alias = "yes", short_alias = 'y')]
+    #[arg(long, visible_alias = "yes", short_alias = 'y', overrides_with = "approve")]
     approve: bool,
     /// Take the PIN from this file, should the run be too large to undo
     #[arg(long, value_name = "FILE")]

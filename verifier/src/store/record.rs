@@ -58,6 +58,11 @@ impl Store {
     }
 
     pub fn not_installed(&self, name: &str) -> Error {
+        let offered = self.index().ok().and_then(|index| index.find(name).ok().flatten());
+        if let Some(bundle) = offered.filter(|release| !release.listing.manifest.members.is_empty()) {
+            let hint = format!("name its members: {}", text::list(&bundle.listing.manifest.members));
+            return Error::new("not-installed", format!("`{name}` is a bundle, which is never installed itself"), hint);
+        }
         let names = self.installed_names().unwrap_or_default();
         let hint = match text::nearest(name, names.iter().map(String::as_str)) {
             Some(near) => format!("did you mean `{near}`?"),
