@@ -2,10 +2,13 @@
 
 use std::fs::{File, Permissions};
 use std::io::Write;
+use std::num::NonZeroU64;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::thread;
 
 use aromba_catalog::Result;
+use rustix::fs::{Advice, fadvise};
 use tempfile::NamedTempFile;
 
 use crate::PathContext;
@@ -62,7 +65,41 @@ pub fn sweep(folder: &Path) -> Result<()> {
     unfinished.try_for_each(|name| crate::files::remove(&folder.join(name)))
 }
 
-/// [`sync`] for several paths.
-pub fn sync_all(paths: &[std::path::PathBuf]) -> Result<()> {
-    paths.iter().try_for_each(|path| sync(path))
+/// [`sync`] for several paths, side by side: the disk then takes their writes and flushes together.
+pub fn sync_all(paths: &[PathBuf]) -> Result<()> {
+    const THREADS: usize = 8;
+    let sync_each = |share: &[PathBuf]| share.iter().try_for_each(|path| sync(path));
+    let mut shares = paths.chunks(paths.len().div_ceil(THREADS).max(1));
+    let own = shares.next().unwrap_or_default();
+    thread::scope(|scope| {
+        let others = Vec::from_iter(shares.map(|share| scope.spawn(move || sync_each(share))));
+        sync_each(own).and(others.into_iter().try_for_each(|other| other.join().expect("syncing does not panic")))
+    })
+}
+
+/// A long file that goes to the disk while it is written, so that little is left for its sync.
+pub struct Streaming<'a> {
+    file: &'a File,
+    written: u64,
+    started: u64,
+}
+
+impl<'a> Streaming<'a> {
+    const STRIDE: u64 = 2 << 20;
+
+    pub fn new(file: &'a File) -> Self {
+        Self { file, written: 0, started: 0 }
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> std::io::Result<()> {
+        self.file.write_all(bytes)?;
+        self.written += bytes.len() as u64;
+        let due = self.written - self.written % Self::STRIDE;
+        if due > self.started {
+            // Linux starts to write out the pages that it is told are not needed. It is only advice.
+            let _ = fadvise(self.file, self.started, NonZeroU64::new(due - self.started), Advice::DontNeed);
+            self.started = due;
+        }
+        Ok(())
+    }
 }

@@ -79,6 +79,10 @@ fn start(words: &[String]) -> io::Result<Running> {
     let own = accounts::accounts().into_iter().flatten().find(|account| account.uid == process::geteuid().as_raw());
 
     let mut command = Command::new(&words[0]);
+    if words[0].ends_with("apt-get") {
+        // Else a name such as `lib.ssl`, which no package has, would be read as a regular expression.
+        command.args(["-o", "APT::Cmd::Pattern-Only=true"]);
+    }
     command.args(&words[1..]).current_dir("/").env_clear().envs(own.map(|account| ("HOME", account.home)));
     // The last keeps an upgrade from restarting services that nobody asked it to.
     command.envs([

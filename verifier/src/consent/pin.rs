@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use argon2::Argon2;
 use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
+use argon2::{Argon2, Params};
 use aromba_catalog::{Error, Result, limits};
 use aromba_io::lock::{Lock, Sharing};
 use aromba_io::{files, terminal};
@@ -34,6 +34,11 @@ struct WrongTries {
     format: Format,
     count: u32,
     last: Timestamp,
+}
+
+/// Argon2id with 9 MiB and four passes: as strong as the usual 19 MiB and two, and kinder to a small server.
+fn hasher() -> Argon2<'static> {
+    Params::new(9 * 1024, 4, 1, None).expect("the costs are in range").into()
 }
 
 fn hash_path(store: &Store) -> PathBuf {
@@ -66,8 +71,7 @@ impl NewPin {
     }
 
     pub fn set(self, store: &Store) -> Result<Ticket> {
-        let hash =
-            Argon2::default().hash_password(self.0.as_bytes()).map_err(|error| damaged(store, error))?.to_string();
+        let hash = hasher().hash_password(self.0.as_bytes()).map_err(|error| damaged(store, error))?.to_string();
         let _lock = Lock::wait(store.etc(), Sharing::Exclusive)?;
         document::write(&hash_path(store), &Stored { format: Format, hash })?;
         files::remove(&tries_path(store))?;
@@ -90,7 +94,7 @@ pub fn check(store: &Store, pin_file: Option<&Path>, purpose: &str) -> Result<Ti
     // Counted as wrong before it is judged, so that killing the process gains no free try.
     let count = earlier.map_or(1, |earlier| earlier.count.saturating_add(1));
     document::write(&tries_path(store), &WrongTries { format: Format, count, last: Timestamp::now() })?;
-    if Argon2::default().verify_password(pin.as_bytes(), &hash).is_err() {
+    if hasher().verify_password(pin.as_bytes(), &hash).is_err() {
         return Err(Error::new(
             "wrong-pin",
             "the PIN is wrong",

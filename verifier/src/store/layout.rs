@@ -118,6 +118,8 @@ impl Store {
 fn data_folder() -> Result<PathBuf> {
     let chosen = env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
     chosen
-        .or_else(|| Some(env::home_dir()?.join(".local/share")))
-        .ok_or_else(|| Error::new("no-home", "this user has no home folder", "give a folder with --prefix"))
+        .or_else(|| {
+            Some(PathBuf::from(env::var_os("HOME")?).join(".local/share")).filter(|folder| folder.is_absolute())
+        })
+        .ok_or_else(|| Error::new("no-home", "HOME is not set", "give a folder with --prefix"))
 }

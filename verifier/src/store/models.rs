@@ -1,7 +1,6 @@
 //! A capability's program and model. Each is named after its digest, so an update never changes one in place.
 
 use std::fs::{self, Permissions};
-use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
@@ -45,10 +44,11 @@ impl Fetched {
     fn download(&self, worker: &mut Worker, limit: Limit) -> Result<()> {
         let (path, folder) = (&self.path, durable::folder_of(&self.path));
         let unfinished = tempfile::Builder::new().prefix(durable::UNFINISHED).tempfile_in(folder).at("write", path)?;
-        let (mut file, mut hasher) = (unfinished.as_file(), Hasher::default());
+        let file = unfinished.as_file();
+        let (mut stream, mut hasher) = (durable::Streaming::new(file), Hasher::default());
         worker.download(&self.url, limit, &mut |piece| {
             hasher.update(piece);
-            file.write_all(piece).at("write", path)
+            stream.write(piece).at("write", path)
         })?;
         let found = hasher.finish();
         if found != self.sha256 {
