@@ -64,10 +64,24 @@ impl<'a> Contender<'a> {
 }
 
 /// The median milliseconds of each, after one turn to warm up.
-pub fn medians<const N: usize>(turns: usize, mut contenders: [&mut Contender; N]) -> [f64; N] {
-    let times: Vec<[f64; N]> = (0..=turns).map(|_| contenders.each_mut().map(|one| one.milliseconds())).collect();
-    std::array::from_fn(|at| {
-        let mut own = Vec::from_iter(times[1..].iter().map(|turn| turn[at]));
+pub fn medians<const N: usize>(turns: usize, contenders: [&mut Contender; N]) -> [f64; N] {
+    medians_of_streaks(turns, 1, contenders)
+}
+
+/// A turn is a streak of runs. The kernel takes a sandbox apart after its command has ended, and so each pays for its own.
+pub fn medians_of_streaks<const N: usize>(
+    turns: usize,
+    streak: usize,
+    mut contenders: [&mut Contender; N],
+) -> [f64; N] {
+    let mut times = [const { Vec::new() }; N];
+    for _ in 0..=turns {
+        for (contender, own) in contenders.iter_mut().zip(&mut times) {
+            own.extend((0..streak).map(|_| contender.milliseconds()));
+        }
+    }
+    times.map(|mut own| {
+        own.drain(..streak);
         own.sort_by(f64::total_cmp);
         own[own.len() / 2]
     })

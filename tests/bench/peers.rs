@@ -6,14 +6,14 @@ use aromba_catalog::Digest;
 use aromba_tests::{Draft, World, binary, write};
 
 use crate::catalogs::{self, name};
-use crate::measure::{Contender, heading, medians, ratio, ratio_heading, shell};
+use crate::measure::{Contender, heading, medians, medians_of_streaks, ratio, ratio_heading, shell};
 use crate::nginx::Nginx;
 
 pub const BUILD: &[&str] =
     &["build", "skills", "--keys", "keys", "--sign-with", "secrets/release.key", "--out", "catalog"];
 
 pub fn run() {
-    race_bubblewrap(&World::installed(&[catalogs::empty()]), 500);
+    race_bubblewrap(&World::installed(&[catalogs::empty()]), 20);
 }
 
 /// `ci/bench` gives the benchmark a mount namespace of its own, so these mounts are never the machine's.
@@ -23,7 +23,7 @@ pub fn mounts() {
         &world,
         "mkdir many; mount -t tmpfs many many; for at in $(seq 500); do mkdir many/$at; mount -t tmpfs one many/$at; done",
     );
-    race_bubblewrap(&world, 100);
+    race_bubblewrap(&world, 4);
     shell(&world, "umount -l many");
 }
 
@@ -35,7 +35,7 @@ fn race_bubblewrap(world: &World, turns: usize) {
     let mut peer = Contender::program(world, "bwrap", &Vec::from_iter(sandbox.split_whitespace()));
     let mut chore = Contender::verify(world, &["run", "empty/nothing"]);
     let mut tool = Contender::verify(world, &["tool", "empty/nothing"]);
-    let [chore, tool, peer] = medians(turns, [&mut chore, &mut tool, &mut peer]);
+    let [chore, tool, peer] = medians_of_streaks(turns, 50, [&mut chore, &mut tool, &mut peer]);
     ratio_heading();
     ratio("`run` of an empty green chore", chore, "bubblewrap", peer, 0.6);
     ratio("`tool`, likewise", tool, "bubblewrap", peer, 0.6);
@@ -51,15 +51,19 @@ pub fn install() {
     shell(&world, "mv prefix pinned");
     world.release(&Vec::from_iter((1..1000).map(catalogs::skill)));
 
+    // The script is told the package's name, so that it starts curl only once and never searches the index.
+    let package =
+        fs::read_dir(world.path("catalog/pkg")).unwrap().flatten().map(|file| file.file_name().into_string().unwrap());
+    let package = package.filter(|file| file.starts_with(&skill)).min().unwrap();
+    let sha256 = Digest::of(&fs::read(world.path("catalog/pkg").join(&package)).unwrap());
     let script = format!(
         "cd peer
-         curl -fsS -O {catalog}/index.json -O {catalog}/index.json.minisig
+         curl -fsS --remote-name-all {catalog}/index.json {catalog}/index.json.minisig \\
+             {catalog}/pkg/{package} {catalog}/pkg/{package}.minisig
          minisign -qVm index.json -p ../keys/release.pub
-         file=$(grep -om1 'pkg/{skill}-[^\"]*' index.json); digest=${{file##*-}}
-         curl -fsS -o skill.tar.gz {catalog}/$file -o skill.tar.gz.minisig {catalog}/$file.minisig
-         minisign -qVm skill.tar.gz -p ../keys/release.pub
-         echo \"${{digest%%.*}}  skill.tar.gz\" | sha256sum -c --quiet
-         tar -xzf skill.tar.gz"
+         minisign -qVm {package} -p ../keys/release.pub
+         echo '{sha256}  {package}' | sha256sum -c --quiet
+         tar -xzf {package}"
     );
     let mut peer = Contender::script(&world, &script).after(|| shell(&world, "rm -rf peer; mkdir peer"));
     let ours = Contender::verify(&world, &["install", &skill, "--yes"]);
@@ -82,7 +86,8 @@ pub fn build() {
     let mut hugo = hugo.after(|| shell(&world, "rm -rf hugo/public"));
     let first = Contender::program(&world, "aromba-publish", &[BUILD, &["--first-release"]].concat());
     let mut first = first.after(|| shell(&world, "rm -rf catalog"));
-    let mut again = Contender::program(&world, "aromba-publish", BUILD).after(|| world.add(&catalogs::skill(500).version("1.0.1")));
+    let mut again =
+        Contender::program(&world, "aromba-publish", BUILD).after(|| world.add(&catalogs::skill(500).version("1.0.1")));
     let mut restore = Contender::script(&world, "").after(|| world.add(&catalogs::skill(500)));
 
     let [packing, hugo, first, again, _] = medians(7, [&mut packing, &mut hugo, &mut first, &mut again, &mut restore]);

@@ -130,10 +130,11 @@ pub fn undo() {
     let undo =
         format!("read -r id <id || true; exec {} undo \"$id\" --yes", aromba_tests::binary("aromba-verify").display());
     let mut undo = Contender::script(&world, &undo).after(note_run);
+    let peak = snapshot.peak_mb(&world);
     let [snapshot, copy, undo] = medians(3, [&mut snapshot, &mut copy, &mut undo]);
     ratio_heading();
     ratio(
-        "A red run on 50,000 files of 2 kB, with its durable snapshot",
+        &format!("A red run on 50,000 files of 2 kB, with its durable snapshot, in {peak:.0} MB"),
         snapshot,
         "`cp -a`, with no fsync",
         copy,

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use aromba_catalog::error::Exit;
 use aromba_catalog::index::{self, Index};
 use aromba_catalog::trust::{Role, SignedIndex, VerifiedIndex};
-use aromba_catalog::{Digest, Error, Result, limits, text};
+use aromba_catalog::{Digest, Error, Listing, Result, limits, text};
 use aromba_io::terminal;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -80,10 +80,16 @@ pub fn run(args: &Args, json: bool) -> Result<Exit> {
     keys::require_outside(&args.skills, &args.out)
         .map_err(|error| Error::new("out-holds-sources", error.message, "give --out a folder of its own"))?;
     let output = Output::open(&args.out)?;
-    let (published, sources) =
-        rayon::join(|| history::read(args, &chain), || Sources::read(std::slice::from_ref(&args.skills)));
+    let (published, sources) = rayon::join(
+        || history::read(args, &chain),
+        || Sources::read_without_suspicion(std::slice::from_ref(&args.skills)),
+    );
     let (published, mut sources) = (published?, sources?);
     published.iter().try_for_each(|published| published.judge(&mut sources))?;
+    // A published version can no longer change, and was warned of when it was new.
+    let is_new =
+        |listing: &Listing| published.as_ref().and_then(|all| all.skills.get(listing.name())?.find(listing)).is_none();
+    sources.warn_of_suspect_text(is_new);
     withdrawn::judge(&mut sources, published.as_ref());
     if args.base_url.is_some() {
         sources.settings.base_url = args.base_url.clone();

@@ -38,6 +38,17 @@ pub struct Sources {
 impl Sources {
     /// Reads and judges each path, which is a skill or a folder of skills.
     pub fn read(paths: &[PathBuf]) -> Result<Self> {
+        let mut sources = Self::read_without_suspicion(paths)?;
+        sources.warn_of_suspect_text(|_| true);
+        Ok(sources)
+    }
+
+    pub fn warn_of_suspect_text(&mut self, is_wanted: impl Fn(&Listing) -> bool + Sync) {
+        let wanted = self.skills.par_iter_mut().filter(|draft| draft.listing.as_ref().is_none_or(&is_wanted));
+        wanted.for_each(|draft| draft.problems.extend(crate::suspect::warnings(&draft.files)));
+    }
+
+    pub fn read_without_suspicion(paths: &[PathBuf]) -> Result<Self> {
         let (mut sources, mut places) = (Self::default(), Vec::new());
         for path in paths {
             let path = if path.ends_with(manifest::FILE) { durable::folder_of(path) } else { path };
@@ -121,7 +132,6 @@ impl Draft {
             draft.problems.extend(checked.problems);
             draft.problems.extend(folder::broken_libraries(&draft.files));
             draft.problems.extend(folder::too_large_to_pack(&draft.files));
-            draft.problems.extend(crate::suspect::warnings(&draft.files));
         }
         Ok(draft)
     }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
+use rustix::rand::{GetRandomFlags, getrandom};
 use serde::{Deserialize, Serialize};
 
 const TIME: &str = "%Y%m%dT%H%M%S";
@@ -17,8 +18,9 @@ pub struct Id(String);
 
 impl Id {
     pub fn new(at: Timestamp) -> Self {
-        let random = getrandom::u32().expect("Linux always has random numbers");
-        Self(format!("{}-{:06x}", at.strftime(TIME), random >> 8))
+        let mut random = [0; 4];
+        getrandom(&mut random[..3], GetRandomFlags::empty()).expect("Linux always has random numbers");
+        Self(format!("{}-{:06x}", at.strftime(TIME), u32::from_le_bytes(random)))
     }
 
     pub fn as_str(&self) -> &str {
