@@ -2,7 +2,7 @@
 # Sourced by the scripts in ci/, from the project's top folder.
 
 # Programs and rigs that are not Debian packages. They are kept between runs.
-tools=${AROMBA_TEST_TOOLS:-/var/tmp/aromba-test-tools}
+tools=${AROMBA_TEST_TOOLS:-/var/cache/aromba-test-tools}
 AROMBA_TEST_TOOLS=$tools
 PATH=$tools/bin:$PATH:/usr/sbin:/sbin
 export AROMBA_TEST_TOOLS PATH

@@ -28,7 +28,7 @@ pub fn has(needs: &[&Path]) -> bool {
 
 /// The folder in which `ci/setup.d` keeps programs and rigs that are not Debian packages.
 pub fn tools() -> PathBuf {
-    env::var_os("AROMBA_TEST_TOOLS").unwrap_or("/var/tmp/aromba-test-tools".into()).into()
+    env::var_os("AROMBA_TEST_TOOLS").unwrap_or("/var/cache/aromba-test-tools".into()).into()
 }
 
 /// Where a program is: on the path, or among the system's own.
