@@ -16,10 +16,6 @@ impl PathPattern {
         &self.0
     }
 
-    pub fn has_wildcard(&self) -> bool {
-        self.0.contains('*')
-    }
-
     /// Whether `inner` is this path or lies below it. `inner` may be a pattern: then all that it can match does.
     pub fn contains(&self, inner: impl AsRef<Path>) -> bool {
         contains(&self.0, inner.as_ref())

@@ -125,7 +125,7 @@ impl VerifiedIndex {
     }
 
     /// Each entry's JSON, to sift before paying for a parse.
-    pub fn raw_entries(&self) -> impl Iterator<Item = &str> {
+    fn raw_entries(&self) -> impl Iterator<Item = &str> {
         self.document.skills.iter().filter_map(|place| str::from_utf8(&self.signed.bytes[place.clone()]).ok())
     }
 

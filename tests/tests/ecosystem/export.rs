@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::clients::{python_program, read};
 
 /// A description that trips one reader of frontmatter or another.
-pub const AWKWARD: &str = "Ferns: \"care\" --- # ----- [1] \\ 蕨 🌿\nand\tmore";
+const AWKWARD: &str = "Ferns: \"care\" --- # ----- [1] \\ 蕨 🌿\nand\tmore";
 
 pub fn ferns() -> Draft {
     Draft::knowledge("ferns", "ferns", "# Ferns\n\nSee [soil](soil.md).\n")

@@ -118,7 +118,7 @@ impl Server {
     }
 }
 
-pub fn alert_texts(ran: &Ran) -> Vec<String> {
+fn alert_texts(ran: &Ran) -> Vec<String> {
     let receipt = ran.json();
     let alerts = receipt["alerts"].as_array().unwrap_or_else(|| panic!("no alerts in {ran}"));
     alerts.iter().map(|alert| alert["text"].as_str().unwrap().into()).collect()

@@ -28,7 +28,7 @@ use crate::store::document::{self, Format};
 use crate::store::room::spare_bytes;
 use changes::Change;
 use pack::Pack;
-pub use restore::{LeftAlone, Restored};
+pub use restore::Restored;
 pub use scan::Scope;
 use scan::Tree;
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use aromba_catalog::trust::Source;
+use aromba_catalog::trust::web::WebSource;
 use aromba_catalog::{Error, Result, limits, text};
 use aromba_io::folder::FolderSource;
 use aromba_io::{durable, files};
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::document::Format;
 use super::{Locked, Store};
-use crate::worker::RemoteSource;
+use crate::worker::Worker;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -46,7 +47,7 @@ impl Config {
         if self.catalog.starts_with('/') {
             Box::new(FolderSource(self.catalog.clone().into()))
         } else {
-            Box::new(RemoteSource::new(&self.catalog, self.ca_file.as_deref()))
+            Box::new(WebSource { base_url: self.catalog.clone(), transfer: Worker::new(self.ca_file.as_deref()) })
         }
     }
 }
@@ -74,7 +75,7 @@ impl Locked<'_> {
 }
 
 /// Parses TOML that a person may have edited. An error names the line.
-pub fn parse_toml<T: serde::de::DeserializeOwned>(path: &std::path::Path, text: &str) -> Result<T> {
+fn parse_toml<T: serde::de::DeserializeOwned>(path: &std::path::Path, text: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
         let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
         Error::new("malformed", format!("{}:{line}: {}", path.display(), error.message()), "correct that line")

@@ -1,14 +1,14 @@
 //! All that a server keeps: settings, the pinned catalog, and each installed skill with its record.
 
 pub mod catalog;
-pub mod commit;
+mod commit;
 pub mod config;
 pub mod document;
 mod layout;
-pub mod models;
-pub mod record;
+mod models;
+mod record;
 pub mod room;
-pub mod secrets;
+mod secrets;
 pub mod tree;
 
 use std::ops::Deref;

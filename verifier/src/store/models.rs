@@ -14,7 +14,7 @@ use super::{Locked, Record, Store};
 use crate::worker::Worker;
 
 /// This machine's architecture, as manifests name it.
-pub const ARCH: &str = if cfg!(target_arch = "aarch64") { "arm64" } else { "amd64" };
+const ARCH: &str = if cfg!(target_arch = "aarch64") { "arm64" } else { "amd64" };
 
 /// A file that a capability brings.
 pub struct Fetched {

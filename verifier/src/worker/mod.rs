@@ -13,8 +13,8 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use aromba_catalog::limits::{self, Limit};
-use aromba_catalog::trust::web::{self, Ending, Get, Piece, Sink, Transfer, WebSource};
-use aromba_catalog::trust::{Fetched, Source, too_slow};
+use aromba_catalog::trust::too_slow;
+use aromba_catalog::trust::web::{self, Ending, Get, Piece, Sink, Transfer};
 use aromba_catalog::{Result, text};
 
 use process::Process;
@@ -95,20 +95,5 @@ impl Transfer for Worker {
             progress.note(&piece);
             receive(piece)
         })
-    }
-}
-
-/// The catalog at an address.
-pub struct RemoteSource(WebSource<Worker>);
-
-impl RemoteSource {
-    pub fn new(base_url: &str, ca_file: Option<&Path>) -> Self {
-        Self(WebSource { base_url: base_url.into(), transfer: Worker::new(ca_file) })
-    }
-}
-
-impl Source for RemoteSource {
-    fn fetch(&mut self, path: &str, limit: Limit, etag: Option<&str>) -> Result<Fetched> {
-        self.0.fetch(path, limit, etag)
     }
 }
