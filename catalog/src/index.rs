@@ -50,6 +50,14 @@ pub struct Entry {
     pub history: Option<FileRef>,
 }
 
+impl Entry {
+    /// The one among `revoked` that names this version's package.
+    pub fn revocation<'a>(&self, revoked: &'a [Revocation]) -> Option<&'a Revocation> {
+        let package = self.package.as_ref()?;
+        revoked.iter().find(|one| one.sha256 == package.sha256)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PackageRef {
     pub url: String,

@@ -12,7 +12,6 @@ use rayon::prelude::*;
 
 use crate::address::Address;
 use crate::sources::{Draft, Settings, Sources};
-use crate::withdrawn;
 
 pub struct Published {
     pub address: Address,
@@ -84,7 +83,7 @@ impl Published {
         let version = &listing.manifest.version;
         let is_withdrawn = |entry: &Entry| {
             let mut listed = settings.yanked.iter().chain(&settings.revoked);
-            listed.any(|one| one.names(&entry.listing)) || withdrawn::is_revoked(entry, self.index.revoked())
+            listed.any(|one| one.names(&entry.listing)) || entry.revocation(self.index.revoked()).is_some()
         };
         let standing = versions.all().filter(|release| !is_withdrawn(release));
         if let Some(higher) =

@@ -39,11 +39,7 @@ pub fn judge(sources: &mut Sources, published: Option<&Published>) {
 
 /// A warning for each skill whose folder holds a version that nobody can install.
 pub fn still_offered<'a>(offered: &'a [Entry], revoked: &'a [Revocation]) -> impl Iterator<Item = String> {
-    offered.iter().filter(|entry| entry.yanked.is_some() || is_revoked(entry, revoked)).map(|entry| {
+    offered.iter().filter(|entry| entry.yanked.is_some() || entry.revocation(revoked).is_some()).map(|entry| {
         format!("{} is withdrawn, so new installs fail until its folder holds another version", entry.listing)
     })
-}
-
-pub fn is_revoked(entry: &Entry, revoked: &[Revocation]) -> bool {
-    entry.package.iter().any(|package| revoked.iter().any(|one| one.sha256 == package.sha256))
 }

@@ -204,8 +204,7 @@ impl VerifiedIndex {
     /// Refuses a version that may not be newly installed.
     pub fn require_available(&self, entry: &Entry) -> Result<()> {
         let hint = "choose another version with NAME@VERSION, or wait for a new one";
-        let digest = entry.package.as_ref().map(|package| package.sha256);
-        if let Some(revocation) = self.revoked().iter().find(|revocation| Some(revocation.sha256) == digest) {
+        if let Some(revocation) = entry.revocation(self.revoked()) {
             return Err(Error::new("revoked", format!("{} is revoked: {}", entry.listing, revocation.reason), hint));
         }
         match &entry.yanked {

@@ -138,7 +138,7 @@ impl Releaser<'_> {
     fn revocation(&self, entry: &Entry) -> Option<Revocation> {
         let (listing, sha256) = (&entry.listing, entry.package.as_ref()?.sha256);
         let listed = self.sources.settings.revoked.iter().find(|one| one.names(listing)).map(|one| &one.reason);
-        let earlier = || Some(&self.published?.index.revoked().iter().find(|one| one.sha256 == sha256)?.reason);
+        let earlier = || Some(&entry.revocation(self.published?.index.revoked())?.reason);
         let reason = listed.or_else(earlier)?.clone();
         Some(Revocation { name: listing.name().into(), version: listing.manifest.version.clone(), sha256, reason })
     }

@@ -12,16 +12,14 @@ const SUBJECT: &str = "catalog";
 pub fn catalog_concerns(store: &Store) -> Result<Vec<Concern>> {
     let head = store.head()?;
     let mut concerns = Vec::new();
-    for revocation in &head.revoked {
+    for (record, revocation) in store.revoked_skills(&head)? {
         let name = &revocation.name;
-        if let Some(record) = store.record(name)?.filter(|record| record.sha256 == revocation.sha256) {
-            let text = format!(
-                "{} is revoked, and no longer runs: {}. Run `aromba-verify update {name}`, or remove it.",
-                record.listing,
-                revocation.reason.trim_end_matches('.')
-            );
-            concerns.push(Concern::new(Kind::Alert, SUBJECT, &format!("revoked:{name}"), text));
-        }
+        let text = format!(
+            "{} is revoked, and no longer runs: {}. Run `aromba-verify update {name}`, or remove it.",
+            record.listing,
+            revocation.reason.trim_end_matches('.')
+        );
+        concerns.push(Concern::new(Kind::Alert, SUBJECT, &format!("revoked:{name}"), text));
     }
     if head.expires < Timestamp::now() {
         let text = format!(

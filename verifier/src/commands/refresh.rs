@@ -20,11 +20,9 @@ pub fn run(context: &Context) -> Result<Exit> {
 
     let head = store.head()?;
     let mut revoked = Vec::new();
-    for revocation in &head.revoked {
-        if let Some(record) = store.record(&revocation.name)?.filter(|record| record.sha256 == revocation.sha256) {
-            terminal::warn(format_args!("{} is revoked, and no longer runs: {}", record.listing, revocation.reason));
-            revoked.push(revocation);
-        }
+    for (record, revocation) in store.revoked_skills(&head)? {
+        terminal::warn(format_args!("{} is revoked, and no longer runs: {}", record.listing, revocation.reason));
+        revoked.push(revocation);
     }
     context.done(&json!({
         "changed": changed,

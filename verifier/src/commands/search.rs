@@ -25,7 +25,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
 
     let installed = context.store.installed_names()?;
     let is_installed = |release: &Release| installed.iter().any(|name| name == release.listing.name());
-    let is_revoked = |release: &Release| index.require_available(release).is_err_and(|why| why.code == "revoked");
+    let is_revoked = |release: &Release| release.revocation(index.revoked()).is_some();
     let summary = |release: &Release| {
         let manifest = &release.listing.manifest;
         json!({

@@ -34,7 +34,7 @@ pub struct Head {
 
 impl Head {
     pub fn revocation(&self, record: &Record) -> Option<&Revocation> {
-        self.revoked.iter().find(|revocation| revokes(revocation, record))
+        self.revoked.iter().find(|revocation| revocation.sha256 == record.sha256)
     }
 
     pub fn require_usable(&self, record: &Record) -> Result<()> {
@@ -48,10 +48,6 @@ impl Head {
             Ok(())
         }
     }
-}
-
-fn revokes(revocation: &Revocation, record: &Record) -> bool {
-    revocation.sha256 == record.sha256
 }
 
 impl Store {
@@ -73,6 +69,16 @@ impl Store {
 
     pub fn head(&self) -> Result<Head> {
         Ok(self.open_catalog()?.0)
+    }
+
+    /// Each revocation that hits an installed skill, with that skill's record.
+    pub fn revoked_skills<'a>(&self, head: &'a Head) -> Result<Vec<(Record, &'a Revocation)>> {
+        let mut found = Vec::new();
+        for revocation in &head.revoked {
+            let record = self.record(&revocation.name)?.filter(|record| record.sha256 == revocation.sha256);
+            found.extend(record.map(|record| (record, revocation)));
+        }
+        Ok(found)
     }
 
     fn stored(&self) -> Result<(Head, SignedIndex)> {
