@@ -57,15 +57,26 @@ pub fn read_open(file: File, path: &Path, limit: Limit) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Hashes all that a reader gives, in little memory.
-pub fn digest(bytes: impl Read) -> io::Result<Digest> {
-    let (mut reader, mut hasher) = (BufReader::with_capacity(64 * 1024, bytes), Hasher::default());
+/// Hands all that a reader gives to `take`, in little memory.
+pub fn in_pieces(bytes: impl Read, mut take: impl FnMut(&[u8])) -> io::Result<()> {
+    let mut reader = BufReader::with_capacity(64 * 1024, bytes);
     while let piece @ [_, ..] = reader.fill_buf()? {
-        hasher.update(piece);
+        take(piece);
         let length = piece.len();
         reader.consume(length);
     }
+    Ok(())
+}
+
+pub fn digest(bytes: impl Read) -> io::Result<Digest> {
+    let mut hasher = Hasher::default();
+    in_pieces(bytes, |piece| hasher.update(piece))?;
     Ok(hasher.finish())
+}
+
+/// Whether a file is there, with exactly these bytes.
+pub fn holds(path: &Path, bytes: &[u8]) -> bool {
+    fs::read(path).is_ok_and(|found| found == bytes)
 }
 
 /// Reads text that a person saved: a byte-order mark and CRLF make no difference.

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 
 use anstyle::AnsiColor;
 pub use anstyle::Style;
+use aromba_catalog::chore::Color;
 use aromba_catalog::error::Exit;
 use aromba_catalog::{Error, Result, text};
 use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex};
@@ -21,6 +22,19 @@ pub const RED: Style = AnsiColor::Red.on_default().bold();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 pub const GREEN: Style = AnsiColor::Green.on_default().bold();
 pub const CYAN: Style = AnsiColor::Cyan.on_default().bold();
+
+/// The styled cells of one line of a table.
+pub type Row = Vec<(Style, String)>;
+
+/// A chore's color, written in that color.
+pub fn color_cell(color: Color) -> (Style, String) {
+    let style = match color {
+        Color::Green => GREEN,
+        Color::Yellow => YELLOW,
+        Color::Red => RED,
+    };
+    (style, color.to_string())
+}
 
 /// Text for a terminal. What is put in stays text, whoever wrote it.
 #[derive(Default)]
@@ -52,7 +66,7 @@ impl Page {
     }
 
     /// Adds rows of styled cells, in columns as wide as their widest cell.
-    pub fn table(&mut self, indent: usize, rows: &[Vec<(Style, String)>]) -> &mut Self {
+    pub fn table(&mut self, indent: usize, rows: &[Row]) -> &mut Self {
         let width = |cell: &str| text::one_line(cell).chars().count();
         let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
         let widest =

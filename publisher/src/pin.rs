@@ -1,7 +1,6 @@
 //! `pin`: writes the digests of a capability's files into its manifest.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use aromba_catalog::digest::Hasher;
@@ -78,13 +77,8 @@ pub fn run(args: &Args, json: bool) -> Result<Exit> {
 }
 
 fn of_file(key: &'static str, path: &Path) -> Result<Pinned> {
-    let mut reader = BufReader::with_capacity(MIB as usize, File::open(path).at("read", path)?);
     let mut meter = Meter::default();
-    while let bytes @ [_, ..] = reader.fill_buf().at("read", path)? {
-        meter.take(bytes);
-        let taken = bytes.len();
-        reader.consume(taken);
-    }
+    File::open(path).and_then(|file| files::in_pieces(file, |bytes| meter.take(bytes))).at("read", path)?;
     meter.finish(key).map_err(|error| error.about(path.display()))
 }
 

@@ -190,10 +190,8 @@ impl<'t> Table<'t> {
 impl Drop for Table<'_> {
     fn drop(&mut self) {
         for key in self.entries.keys() {
-            let fix = match text::nearest(key.get_ref(), self.known.iter().copied()) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => format!("remove it; the keys here are {}", text::list(&self.known)),
-            };
+            let fix = text::did_you_mean(key.get_ref(), self.known.iter().copied())
+                .unwrap_or_else(|| format!("remove it; the keys here are {}", text::list(&self.known)));
             self.document.add("unknown-key", Some(key.span()), format!("unknown key `{}{key}`", self.prefix), fix);
         }
     }

@@ -162,10 +162,8 @@ impl VerifiedIndex {
     /// [`Self::find`], where absence is an error.
     pub fn get(&self, name: &str) -> Result<Release> {
         self.find(name)?.ok_or_else(|| {
-            let hint = match text::nearest(name, self.names()) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => "`aromba-verify search` lists what there is".into(),
-            };
+            let hint = text::did_you_mean(name, self.names())
+                .unwrap_or_else(|| "`aromba-verify search` lists what there is".into());
             Error::new("unknown-skill", format!("the catalog has no skill named `{name}`"), hint)
         })
     }

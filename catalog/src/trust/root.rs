@@ -28,6 +28,20 @@ pub struct Root {
     pub min_serial: u64,
 }
 
+impl Root {
+    /// Each key that only one of `old` and this root has: its role, whether it was added, and the key.
+    pub fn keys_changed_since<'a>(
+        &'a self,
+        old: &'a Self,
+    ) -> impl Iterator<Item = (&'static str, bool, &'a PublicKey)> {
+        let roles = [("root", &old.root_keys, &self.root_keys), ("release", &old.release_keys, &self.release_keys)];
+        roles.into_iter().flat_map(|(role, was, is)| {
+            let added = is.iter().filter(|key| !was.contains(key)).map(move |key| (role, true, key));
+            added.chain(was.iter().filter(|key| !is.contains(key)).map(move |key| (role, false, key)))
+        })
+    }
+}
+
 pub fn root_path(version: u64) -> String {
     format!("root/{version}.json")
 }

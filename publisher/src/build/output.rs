@@ -100,7 +100,7 @@ impl Output {
         };
         match created {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                if holds(&path, bytes) {
+                if files::holds(&path, bytes) {
                     return Ok(());
                 }
                 swap_in(self.prepare(&path, bytes)?, &path)?;
@@ -120,7 +120,7 @@ impl Output {
         // All are on disk before the first is seen, so a full disk cannot come between a root and its index.
         let mut prepared = Vec::new();
         for (path, bytes) in last.iter().map(|(path, bytes)| (self.folder.join(path), bytes)) {
-            if !holds(&path, bytes) {
+            if !files::holds(&path, bytes) {
                 prepared.push((self.prepare(&path, bytes)?, path));
             }
         }
@@ -165,8 +165,4 @@ impl Output {
 
 fn swap_in(prepared: TempPath, path: &Path) -> Result<()> {
     prepared.persist(path).map_err(|failure| failure.error).at("write", path)
-}
-
-fn holds(path: &Path, bytes: &[u8]) -> bool {
-    fs::read(path).is_ok_and(|there| there == bytes)
 }

@@ -9,7 +9,7 @@ use aromba_catalog::{Error, Result};
 use aromba_io::{PathContext, durable, files};
 
 pub fn write_folder(target: &Path, contents: &Files) -> Result<()> {
-    if is_written(target, || contents.iter().all(|(path, bytes)| holds(&target.join(path), bytes)))? {
+    if is_written(target, || contents.iter().all(|(path, bytes)| files::holds(&target.join(path), bytes)))? {
         return Ok(());
     }
     let unfinished = tempfile::Builder::new()
@@ -26,7 +26,7 @@ pub fn write_folder(target: &Path, contents: &Files) -> Result<()> {
 }
 
 pub fn write_file(target: &Path, bytes: &[u8]) -> Result<()> {
-    if is_written(target, || holds(target, bytes))? { Ok(()) } else { durable::create(target, 0o644, bytes) }
+    if is_written(target, || files::holds(target, bytes))? { Ok(()) } else { durable::create(target, 0o644, bytes) }
 }
 
 /// Whether an earlier run has left the same thing there. Anything else in the way is refused.
@@ -41,8 +41,4 @@ fn is_written(target: &Path, is_same: impl Fn() -> bool) -> Result<bool> {
             "remove it, or choose another --out",
         )),
     }
-}
-
-fn holds(path: &Path, bytes: &[u8]) -> bool {
-    fs::read(path).is_ok_and(|found| found == bytes)
 }

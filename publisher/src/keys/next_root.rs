@@ -99,13 +99,8 @@ fn read_public(given: &str) -> Result<PublicKey> {
 /// What a holder agrees to by signing, a line each.
 pub fn describe(old: &Root, new: &Root) -> Vec<String> {
     let mut lines = Vec::new();
-    for (role, old, new) in
-        [("root", &old.root_keys, &new.root_keys), ("release", &old.release_keys, &new.release_keys)]
-    {
-        for (sign, these, those) in [('+', new, old), ('-', old, new)] {
-            let differing = these.iter().filter(|key| !those.contains(key));
-            lines.extend(differing.map(|key| format!("{sign} {role} key {} {key}", key.id())));
-        }
+    for (role, is_added, key) in new.keys_changed_since(old) {
+        lines.push(format!("{} {role} key {} {key}", if is_added { '+' } else { '-' }, key.id()));
     }
     if old.threshold != new.threshold {
         lines.push(format!("~ threshold {}, was {}", new.threshold, old.threshold));

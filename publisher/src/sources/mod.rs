@@ -99,10 +99,8 @@ impl Sources {
             }
             let is_absent = |name: &&String| !by_name.contains_key(name.as_str()) && !draft.has_sibling(name);
             for member in listing.manifest.members.iter().filter(is_absent) {
-                let fix = match text::nearest(member, by_name.keys().copied()) {
-                    Some(near) => format!("did you mean `{near}`?"),
-                    None => "add that skill; until then the bundle installs without it".into(),
-                };
+                let fix = text::did_you_mean(member, by_name.keys().copied())
+                    .unwrap_or_else(|| "add that skill; until then the bundle installs without it".into());
                 let message = format!("the catalog has no skill `{member}`");
                 problems.push(draft.warning_at("members", "missing-member", message, fix));
             }

@@ -66,12 +66,8 @@ fn rotation(trusted: &TrustedRoot, before: Option<&TrustedRoot>) -> Rotation {
 
 fn changes(old: &Root, new: &Root) -> Vec<String> {
     let mut said = Vec::new();
-    for (role, was, is) in [("root", &old.root_keys, &new.root_keys), ("release", &old.release_keys, &new.release_keys)]
-    {
-        for (verb, keys, others) in [("Added", is, was), ("Retired", was, is)] {
-            let moved = keys.iter().filter(|key| !others.contains(key));
-            said.extend(moved.map(|key| format!("{verb} the {role} key {}", key.id())));
-        }
+    for (role, is_added, key) in new.keys_changed_since(old) {
+        said.push(format!("{} the {role} key {}", if is_added { "Added" } else { "Retired" }, key.id()));
     }
     if old.threshold != new.threshold {
         said.push(format!("Changed the threshold from {} to {}", old.threshold, new.threshold));

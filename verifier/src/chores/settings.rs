@@ -52,10 +52,8 @@ impl Choices {
     pub fn checked(mut self, listing: &Listing, chore: &Chore) -> Result<Self> {
         let name = listing.address(chore);
         if let Some(unknown) = self.params.keys().find(|key| !chore.params.contains_key(*key)) {
-            let hint = match text::nearest(unknown, chore.params.keys().map(String::as_str)) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => format!("`aromba-verify chore list {name}` shows its parameters"),
-            };
+            let hint = text::did_you_mean(unknown, chore.params.keys().map(String::as_str))
+                .unwrap_or_else(|| format!("`aromba-verify chore list {name}` shows its parameters"));
             return Err(Error::new("unknown-param", format!("{name} has no parameter `{unknown}`"), hint));
         }
         let mut given = chore.params.clone();

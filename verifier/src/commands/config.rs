@@ -68,10 +68,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
 fn known_key(key: &str) -> Result<&'static str> {
     let keys = KEYS.map(|(key, _)| key);
     keys.into_iter().find(|known| *known == key).ok_or_else(|| {
-        let hint = match text::nearest(key, keys) {
-            Some(near) => format!("did you mean `{near}`?"),
-            None => format!("the settings are {}; write `aromba-verify config KEY VALUE`", text::list(keys)),
-        };
+        let hint = text::did_you_mean(key, keys).unwrap_or_else(|| {
+            format!("the settings are {}; write `aromba-verify config KEY VALUE`", text::list(keys))
+        });
         Error::new("unknown-setting", format!("there is no setting `{key}`"), hint).usage()
     })
 }

@@ -7,7 +7,7 @@ use aromba_catalog::error::Exit;
 use aromba_catalog::grant::Grant;
 use aromba_catalog::network::Network;
 use aromba_io::PathContext;
-use aromba_io::terminal::{BOLD, DIM, PLAIN, Page, Style};
+use aromba_io::terminal::{BOLD, DIM, PLAIN, Page, Row};
 use serde::Serialize;
 
 use super::Context;
@@ -56,7 +56,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let listing = store.installed(&args.chore.skill)?.listing;
     let chore = args.chore.chore(&listing)?;
     let (name, grant) = (listing.address(chore), listing.grant(chore));
-    let whole = View::resolve(&grant, &store.own_folders().map(PathBuf::from), &store.config()?.toolchains)?;
+    let whole = View::resolve(&grant, &store.own_folders(), &store.config()?.toolchains)?;
     let narrowed = chore.each.as_ref().map(|each| {
         let choices = store.chore_settings(listing.name(), &chore.name)?.choices;
         let targets = caged::targets(each, &store.param_values(&listing, chore, &choices)?, &whole)?;
@@ -115,7 +115,7 @@ fn say_path(page: &mut Page, name: &str, found: &OnePath) {
 }
 
 fn say_whole(page: &mut Page, Whole { grant, cages, .. }: &Whole) {
-    fn rows<T: ToString>(label: &str, items: impl IntoIterator<Item = T>, absence: &str) -> Vec<Vec<(Style, String)>> {
+    fn rows<T: ToString>(label: &str, items: impl IntoIterator<Item = T>, absence: &str) -> Vec<Row> {
         let mut items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
         items.extend((items.is_empty() && !absence.is_empty()).then(|| absence.into()));
         let labels = [label].into_iter().chain(std::iter::repeat(""));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use aromba_catalog::chore::Chore;
 use aromba_catalog::error::Exit;
 use aromba_catalog::{Result, text};
-use aromba_io::terminal::{self, BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, Style, YELLOW};
+use aromba_io::terminal::{self, BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, Row, Style, YELLOW};
 use jiff::Timestamp;
 use semver::Version;
 use serde::Serialize;
@@ -155,7 +155,7 @@ fn concerns(page: &mut Page, style: Style, title: &str, all: &[Concern]) {
     page.end();
 }
 
-fn section(page: &mut Page, style: Style, title: &str, rows: Vec<page::Row>, command: &str) {
+fn section(page: &mut Page, style: Style, title: &str, rows: Vec<Row>, command: &str) {
     if !rows.is_empty() {
         page.put(style, title).put(DIM, format_args!("  {command}")).end().table(2, &rows).end();
     }

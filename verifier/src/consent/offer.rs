@@ -1,19 +1,10 @@
 //! The offer: all that a skill is and may do, as `show` and `install` print it.
 
 use aromba_catalog::changes::{Change, Direction};
-use aromba_catalog::chore::Color;
 use aromba_catalog::manifest::Weight;
 use aromba_catalog::words::{self, Statement};
 use aromba_catalog::{Digest, Listing, text};
-use aromba_io::terminal::{BOLD, DIM, GREEN, PLAIN, Page, RED, Style, YELLOW};
-
-pub fn style_of(color: Color) -> Style {
-    match color {
-        Color::Green => GREEN,
-        Color::Yellow => YELLOW,
-        Color::Red => RED,
-    }
-}
+use aromba_io::terminal::{BOLD, DIM, PLAIN, Page, RED, Row, YELLOW, color_cell};
 
 pub fn skill(listing: &Listing, sha256: Digest) -> Page {
     let manifest = &listing.manifest;
@@ -24,7 +15,7 @@ pub fn skill(listing: &Listing, sha256: Digest) -> Page {
     permissions(&mut page, &words::permissions(listing));
 
     let chores = listing.chores.iter().map(|chore| {
-        let color = (style_of(chore.color), chore.color.to_string());
+        let color = color_cell(chore.color);
         vec![(BOLD, chore.name.clone()), color, (PLAIN, chore.when_in_words()), (PLAIN, chore.summary.clone())]
     });
     section(&mut page, "Chores (each starts off)", chores);
@@ -75,7 +66,7 @@ pub fn permissions(page: &mut Page, statements: &[Statement]) {
     }
 }
 
-pub fn section(page: &mut Page, heading: &str, rows: impl Iterator<Item = Vec<(Style, String)>>) {
+pub fn section(page: &mut Page, heading: &str, rows: impl Iterator<Item = Row>) {
     let rows: Vec<_> = rows.collect();
     if !rows.is_empty() {
         page.end().put(BOLD, heading).end().table(2, &rows);

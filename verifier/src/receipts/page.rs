@@ -1,14 +1,11 @@
 //! Receipts for a person to read.
 
-use aromba_catalog::chore::Color;
 use aromba_catalog::text;
-use aromba_io::terminal::{BOLD, DIM, GREEN, PLAIN, Page, RED, Style, YELLOW};
+use aromba_io::terminal::{BOLD, DIM, GREEN, PLAIN, Page, RED, Row, Style, YELLOW};
 use jiff::Timestamp;
 
 use super::{Receipt, Status, Trigger, Undid, age};
 use crate::caged::Call;
-
-pub type Row = Vec<(Style, String)>;
 
 /// How many left-alone files a page names. `--json` has all.
 const NAMED: usize = 50;
@@ -20,15 +17,6 @@ pub fn status_cell(status: Status) -> (Style, String) {
         Status::Failed => RED,
     };
     (style, status.to_string())
-}
-
-pub fn color_cell(color: Color) -> (Style, String) {
-    let style = match color {
-        Color::Green => GREEN,
-        Color::Yellow => YELLOW,
-        Color::Red => RED,
-    };
-    (style, color.to_string())
 }
 
 /// "3 hours ago".

@@ -1,22 +1,18 @@
 //! Tools and capabilities. They change nothing, so they take no lock and leave no receipt.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use aromba_catalog::grant::Grant;
 use aromba_catalog::package::Files;
 use aromba_catalog::params::Values;
-use aromba_catalog::{Error, Listing, Result, limits};
+use aromba_catalog::{Error, Result, limits};
 
 pub use super::perform::failure;
 use crate::caged::{self, Job, Outcome, Program, View};
 use crate::chores::Address;
 use crate::store::Store;
-
-pub(super) fn secrets(store: &Store, listing: &Listing) -> Result<BTreeMap<String, Vec<u8>>> {
-    Ok(store.secret_values(listing)?.into_iter().map(|(name, value)| (name, value.into())).collect())
-}
 
 /// Checks the arguments against the tool's schema, and runs it in a fresh cage.
 pub fn tool(store: &Store, address: &Address, arguments: &serde_json::Value) -> Result<Outcome> {
@@ -24,7 +20,7 @@ pub fn tool(store: &Store, address: &Address, arguments: &serde_json::Value) -> 
     let tool = address.tool(skill.listing())?;
     let environment = tool.variables(arguments)?;
     let grant = Grant::for_tool(&skill.listing().manifest.permissions);
-    let own_folders = store.own_folders().map(PathBuf::from);
+    let own_folders = store.own_folders();
     caged::run(Job {
         program: Program::Tool { script: &tool.script() },
         files: &skill.files,
@@ -32,7 +28,7 @@ pub fn tool(store: &Store, address: &Address, arguments: &serde_json::Value) -> 
         grant: &grant,
         params: &Values::new(),
         environment,
-        secrets: &secrets(store, skill.listing())?,
+        secrets: &store.secret_values(skill.listing())?,
         timeout: limits::TOOL_TIME,
         output_cap: limits::TOOL_OUTPUT,
     })
@@ -54,7 +50,7 @@ pub fn capability(store: &Store, name: &str, input: &Path, timeout: Duration) ->
         program: Program::Capability { binary, model, input, args: &capability.args },
         files: &Files::new(),
         grant: &Grant::default(),
-        view: &View::resolve(&Grant::default(), &store.own_folders().map(PathBuf::from), &[])?,
+        view: &View::resolve(&Grant::default(), &store.own_folders(), &[])?,
         params: &Values::new(),
         environment: Vec::new(),
         secrets: &BTreeMap::new(),

@@ -9,7 +9,6 @@ use aromba_catalog::redact::redact;
 use aromba_catalog::{Error, Result};
 
 use super::Run;
-use super::calls::secrets;
 use crate::caged::{self, Place, Sight, View};
 use crate::receipts::{Journal, Receipt};
 
@@ -34,7 +33,7 @@ impl Inputs {
         Ok(Self {
             grant: listing.grant(chore),
             params: store.param_values(listing, chore, &run.settings.choices)?,
-            secrets: secrets(store, listing)?,
+            secrets: store.secret_values(listing)?,
             environment,
             toolchains: store.config()?.toolchains,
         })
@@ -57,7 +56,7 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(run: &Run, inputs: &'a Inputs) -> Result<Self> {
-        let own_folders = run.store.own_folders().map(PathBuf::from);
+        let own_folders = run.store.own_folders();
         let whole = View::resolve(&inputs.grant, &own_folders, &inputs.toolchains)?;
         for (name, paths) in &run.settings.choices.params {
             if run.chore.params.get(name).is_some_and(|param| param.kind == ParamKind::Path) {

@@ -43,8 +43,8 @@ impl Store {
     }
 
     /// The folders that no cage may see.
-    pub fn own_folders(&self) -> [&Path; 3] {
-        [&self.opt, &self.var, &self.etc]
+    pub fn own_folders(&self) -> [PathBuf; 3] {
+        [&self.opt, &self.var, &self.etc].map(PathBuf::clone)
     }
 
     pub fn var(&self) -> &Path {

@@ -126,7 +126,7 @@ impl Locked<'_> {
         if kept.is_empty() {
             return files::remove(&folder);
         }
-        let paths = files::names_in(&folder)?.into_iter().map(|file| folder.join(file));
+        let paths = files::paths_in(&folder)?.into_iter();
         paths.filter(|path| kept.iter().all(|file| file.path != *path)).try_for_each(|path| files::remove(&path))
     }
 }

@@ -64,10 +64,8 @@ impl Store {
             return Error::new("not-installed", format!("`{name}` is a bundle, which is never installed itself"), hint);
         }
         let names = self.installed_names().unwrap_or_default();
-        let hint = match text::nearest(name, names.iter().map(String::as_str)) {
-            Some(near) => format!("did you mean `{near}`?"),
-            None => format!("install it with `aromba-verify install {name}`"),
-        };
+        let hint = text::did_you_mean(name, names.iter().map(String::as_str))
+            .unwrap_or_else(|| format!("install it with `aromba-verify install {name}`"));
         Error::new("not-installed", format!("`{name}` is not installed"), hint)
     }
 

@@ -1,5 +1,7 @@
 //! A skill's secrets: one file each, for that skill alone.
 
+use std::collections::BTreeMap;
+
 use aromba_catalog::manifest::Secret;
 use aromba_catalog::{Error, Listing, Result, limits};
 use aromba_io::{durable, files};
@@ -12,13 +14,13 @@ impl Store {
     }
 
     /// The name and value of each declared secret that is set. Refuses if a required one is not.
-    pub fn secret_values(&self, listing: &Listing) -> Result<Vec<(String, String)>> {
+    pub fn secret_values(&self, listing: &Listing) -> Result<BTreeMap<String, Vec<u8>>> {
         let skill = listing.name();
-        let mut values = Vec::new();
+        let mut values = BTreeMap::new();
         for secret @ Secret { name, about, optional } in &listing.manifest.secrets {
             if self.has_secret(skill, secret) {
                 let bytes = files::read(&self.secrets(skill).join(name), limits::SECRET)?;
-                values.push((name.clone(), String::from_utf8_lossy(&bytes).into_owned()));
+                values.insert(name.clone(), String::from_utf8_lossy(&bytes).into_owned().into());
             } else if !optional {
                 let hint = format!("run `aromba-verify secret set {skill} {name}`");
                 return Err(Error::new("secret-missing", format!("{skill} needs the secret `{name}`: {about}"), hint));

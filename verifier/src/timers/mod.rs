@@ -18,7 +18,7 @@ const UNITS: &str = "/etc/systemd/system";
 const STAMPS: &str = "/var/lib/systemd/timers";
 
 impl Timer {
-    pub fn for_chore(skill: &str, chore: &str, schedule: Schedule) -> Self {
+    fn for_chore(skill: &str, chore: &str, schedule: Schedule) -> Self {
         let name = format!("{}{chore}", names_of(skill));
         Self::new(name, format!("Aromba chore {skill}/{chore}"), &format!("run {skill}/{chore} --scheduled"), schedule)
     }
@@ -61,6 +61,11 @@ pub fn cron_line(store: &Store, timer: &Timer) -> Result<Option<String>> {
         command.extend(["--prefix".into(), store.prefix().display().to_string()]);
     }
     Ok(Some(timer.cron_line(&command)))
+}
+
+/// [`cron_line`] for a chore, if it has a schedule.
+pub fn cron_line_of(store: &Store, skill: &str, chore: &str, schedule: Option<Schedule>) -> Result<Option<String>> {
+    schedule.map_or(Ok(None), |schedule| cron_line(store, &Timer::for_chore(skill, chore, schedule)))
 }
 
 /// Sets up the timers that every server has.

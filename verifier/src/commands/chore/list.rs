@@ -6,12 +6,12 @@ use aromba_catalog::error::Exit;
 use aromba_catalog::params::Values;
 use aromba_catalog::redact::redact;
 use aromba_catalog::schedule::Timeout;
-use aromba_io::terminal::{self, BOLD, DIM, GREEN, PLAIN, Page, YELLOW};
+use aromba_io::terminal::{self, BOLD, DIM, GREEN, PLAIN, Page, Row, YELLOW};
 use serde_json::{Value, json};
 
 use crate::chores::{Address, Standing};
 use crate::commands::Context;
-use crate::receipts::page::{self, Row};
+use crate::receipts::page;
 use crate::receipts::{Journal, Receipt};
 use crate::store::{Record, Store};
 
@@ -95,7 +95,7 @@ impl<'a> Listed<'a> {
         let standing = (self.on && self.chore.color != Color::Green).then(|| self.standing.in_words());
         vec![
             (BOLD, self.record.listing.address(&self.chore)),
-            page::color_cell(self.chore.color),
+            terminal::color_cell(self.chore.color),
             (switch.0, switch.1.into()),
             (PLAIN, self.chore.when_in_words()),
             status,

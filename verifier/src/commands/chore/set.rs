@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::chores::Address;
 use crate::commands::Context;
 use crate::hooks;
-use crate::timers::{self, Timer};
+use crate::timers;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  aromba-verify chore set git/unsaved folders=/srv folders=/var/www --schedule 6h")]
@@ -70,8 +70,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     for (chore, was_due, choices) in checked {
         let name = record.listing.address(chore);
         let moved = choices.schedule_of(chore).filter(|due| choices.on && Some(*due) != was_due);
-        let timer = moved.map(|schedule| Timer::for_chore(record.name(), &chore.name, schedule));
-        let cron = timer.map(|timer| timers::cron_line(&store, &timer)).transpose()?.flatten();
+        let cron = timers::cron_line_of(&store, record.name(), &chore.name, moved)?;
         let changed = store.choose(&record, chore, choices)?;
         if changed {
             terminal::done("Set", &name)

@@ -16,7 +16,7 @@ use crate::commands::Context;
 use crate::consent::pin;
 use crate::hooks;
 use crate::store::{Locked, Record};
-use crate::timers::{self, Timer};
+use crate::timers;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  aromba-verify chore on nginx/config-check")]
@@ -156,8 +156,7 @@ fn switch(store: &Locked, chosen: &[(&Record, &Chore)], on: bool) -> Result<Vec<
     for (record, chore) in chosen {
         let choices = Choices { on, ..store.chore_settings(record.name(), &chore.name)?.choices };
         let schedule = choices.schedule_of(chore).filter(|_| on);
-        let timer = schedule.map(|schedule| Timer::for_chore(record.name(), &chore.name, schedule));
-        let cron = timer.map(|timer| timers::cron_line(store, &timer)).transpose()?.flatten();
+        let cron = timers::cron_line_of(store, record.name(), &chore.name, schedule)?;
         let changed = store.change_settings(record, chore, |settings| settings.adopt(choices))?;
         switched.push(Switched { name: record.listing.address(chore), on, changed, cron });
     }
