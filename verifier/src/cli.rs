@@ -148,7 +148,7 @@ impl Cli {
             Command::Exec(args) => commands::call::exec(context, args),
             Command::Runbook(args) => commands::runbook::run(context, args),
             Command::Card => commands::runbook::card(context),
-            Command::Mcp => crate::mcp::run(context),
+            Command::Mcp => crate::mcp::run(&context.store),
             Command::Freeze => commands::fleet::freeze(context),
             Command::Apply(args) => commands::fleet::apply(context, args),
             Command::Pin(command) => commands::pin::run(context, command),

@@ -1,6 +1,7 @@
 //! Verifies and installs Aromba skills, and runs their chores in a cage.
 
 mod alerts;
+mod browse;
 mod caged;
 mod chores;
 pub mod cli;
@@ -11,6 +12,7 @@ mod install;
 mod lock_file;
 mod mcp;
 mod receipts;
+mod runbooks;
 mod runs;
 mod snapshot;
 mod store;

@@ -3,6 +3,7 @@
 mod address;
 mod oversight;
 mod settings;
+pub mod switching;
 
 pub use address::Address;
 pub use oversight::Standing;

@@ -8,9 +8,9 @@ use aromba_io::terminal;
 use serde_json::json;
 
 use super::Context;
-use super::lifecycle::set_enabled;
 use crate::consent::pin::{self, NewPin};
 use crate::consent::{Approved, Given, Proposal, require_yes};
+use crate::install::enabling::set_enabled;
 use crate::install::{Installer, Report, Wanted, pinning};
 use crate::lock_file::{Action, LockFile, LockedSkill, Step};
 use crate::store::Locked;

@@ -10,6 +10,7 @@ use aromba_io::{PathContext, terminal};
 use serde_json::json;
 
 use super::Context;
+use crate::chores::switching;
 use crate::consent::offer;
 use crate::consent::pin::{self, NewPin};
 use crate::install::{Installer, Report, pinning};
@@ -54,7 +55,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if args.pin_file.is_some() || terminal::is_attended() {
         set_up_base(context, &locked, &index, new_pin, args.pin_file.as_deref(), &mut report)?;
         if args.yes || !report.skills.is_empty() {
-            super::chore::switch::offer_watchers(&locked, args.yes)?;
+            switching::offer_watchers(&locked, args.yes)?;
         }
     } else if index.find(SYSTEM).is_ok_and(|found| found.is_some()) && !store.is_installed(SYSTEM) {
         terminal::hint("to set the PIN and install `system`, run this again at a terminal or with --pin-file");

@@ -6,12 +6,12 @@ use aromba_catalog::trust::Release;
 use aromba_catalog::{Error, Result};
 use aromba_io::terminal::{self, Page};
 
-use super::{Context, secret};
-use crate::consent::{Approved, Given, Proposal, offer};
+use super::Context;
+use crate::consent::{Approved, Given, Proposal, secrets};
 use crate::hooks;
 use crate::install::bundle::{Bundle, Standing};
-use crate::install::{Installer, Outcome, Report, Wanted};
-use crate::store::{Record, Store};
+use crate::install::{Installer, Outcome, Report, Wanted, distinct, named_or_installed};
+use crate::store::Record;
 
 #[derive(clap::Args)]
 #[command(
@@ -54,7 +54,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
 
     let mut approved = Vec::new();
     for proposal in proposals {
-        show_offer(context, &proposal);
+        proposal.show_offer(context.json);
         approved.push(args.given.approve(&store, proposal)?);
     }
     for bundle in bundles {
@@ -66,7 +66,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     approved.iter().for_each(|approved| store.warn_of_unfit_settings(approved.package().skill().listing()));
     for line in report.skills.iter().filter(|line| line.outcome == Outcome::Installed) {
         let record = store.installed(&line.name)?;
-        secret::ask_for_missing(&store, &record.listing)?;
+        secrets::ask_for_missing(&store, &record.listing)?;
         if !record.listing.chores.is_empty() {
             terminal::hint(format_args!(
                 "its chores are off; turn them on with `aromba-verify chore on {}`",
@@ -75,45 +75,6 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         }
     }
     context.done(&report)
-}
-
-pub fn named_or_installed(store: &Store, named: Vec<Wanted>) -> Result<Vec<Wanted>> {
-    if named.is_empty() {
-        Ok(store.installed_names()?.iter().map(|name| Wanted::newest(name)).collect())
-    } else {
-        Ok(named)
-    }
-}
-
-/// Each skill once. Two versions of one are a slip.
-pub fn distinct(skills: &[Wanted]) -> Result<Vec<&Wanted>> {
-    let mut distinct: Vec<&Wanted> = Vec::new();
-    for wanted in skills {
-        match distinct.iter().find(|earlier| earlier.name == wanted.name) {
-            None => distinct.push(wanted),
-            Some(earlier) if *earlier == wanted => {}
-            Some(_) => {
-                return Err(
-                    Error::new("usage", format!("two versions of {} are named", wanted.name), "name one").usage()
-                );
-            }
-        }
-    }
-    Ok(distinct)
-}
-
-/// An update with the same permissions shows only what changed; all else shows the whole offer.
-pub fn show_offer(context: &Context, proposal: &Proposal) {
-    if proposal.is_repair() || (context.json && !terminal::is_attended()) {
-        return;
-    }
-    let (listing, changes) = (proposal.listing(), proposal.changes());
-    let mut page = match &proposal.replaces {
-        Some(_) if !changes.iter().any(|change| change.needs_consent) => offer::title(listing, listing.manifest.weight),
-        _ => offer::skill(listing, proposal.package.sha256()),
-    };
-    proposal.replaces.iter().for_each(|before| offer::difference(page.end(), &before.listing, &changes));
-    page.end().say();
 }
 
 fn already_installed(installer: &Installer, record: &Record, report: &mut Report) -> Result<()> {

@@ -1,15 +1,13 @@
 //! `enable`, `disable` and `remove`.
 
 use aromba_catalog::error::Exit;
-use aromba_catalog::name::{self, SYSTEM};
-use aromba_catalog::{Error, Result};
+use aromba_catalog::{Result, name};
 use aromba_io::terminal;
 use serde_json::json;
 
 use super::Context;
 use crate::consent::require_yes;
-use crate::hooks;
-use crate::store::Locked;
+use crate::install::enabling::{require_not_system, set_enabled};
 
 #[derive(clap::Args)]
 pub struct Name {
@@ -38,19 +36,6 @@ pub fn switch(context: &Context, Name { name }: Name, enabled: bool) -> Result<E
         terminal::say(format_args!("{name} is already {}", if enabled { "enabled" } else { "disabled" }));
     }
     context.done(&json!({ "name": name, "enabled": enabled, "changed": changed }))
-}
-
-/// Tells whether that changed anything.
-pub fn set_enabled(store: &Locked, name: &str, enabled: bool) -> Result<bool> {
-    let record = store.installed(name)?;
-    let changed = record.enabled != enabled;
-    if changed {
-        if !enabled {
-            require_not_system(name, "disabled")?;
-        }
-        store.set_enabled(record, enabled)?;
-    }
-    hooks::skill_changed(store, name).map(|()| changed)
 }
 
 pub fn remove(context: &Context, RemoveArgs { name, purge, yes }: RemoveArgs) -> Result<Exit> {
@@ -85,12 +70,4 @@ pub fn remove(context: &Context, RemoveArgs { name, purge, yes }: RemoveArgs) ->
 
 fn is_known(context: &Context, name: &str) -> bool {
     context.store.index().is_ok_and(|index| index.get(name).is_ok_and(|found| found.package.is_some()))
-}
-
-fn require_not_system(name: &str, done: &str) -> Result<()> {
-    if name != SYSTEM {
-        return Ok(());
-    }
-    let hint = "turn off the chores that you do not want, with `aromba-verify chore off system/CHORE`";
-    Err(Error::new("system-required", format!("every server has `{SYSTEM}`, so it cannot be {done}"), hint))
 }

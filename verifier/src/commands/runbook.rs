@@ -1,13 +1,12 @@
 //! `runbook` and `card`: the knowledge of enabled skills.
 
+use aromba_catalog::Result;
 use aromba_catalog::error::Exit;
-use aromba_catalog::{Error, Result, text};
 use aromba_io::terminal::{self, BOLD};
-use serde::Serialize;
 use serde_json::json;
 
 use super::Context;
-use crate::store::{Record, Store};
+use crate::runbooks;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  aromba-verify runbook nextjs")]
@@ -17,55 +16,16 @@ pub struct Args {
     runbook: String,
 }
 
-#[derive(Serialize)]
-pub struct RunbookPage {
-    pub name: String,
-    pub text: String,
-}
-
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let pages = read(&context.store, &args.runbook)?;
+    let pages = runbooks::read(&context.store, &args.runbook)?;
     context.answer(&json!({ "runbook": args.runbook, "pages": pages }), |page| {
-        page.block(0, &joined(&pages));
+        page.block(0, &runbooks::joined(&pages));
     })
-}
-
-pub fn joined(pages: &[RunbookPage]) -> String {
-    pages.iter().map(|one| one.text.trim_end()).collect::<Vec<_>>().join("\n\n")
-}
-
-/// The pages of `NAME` or `NAME/PAGE`, checked against the record.
-pub fn read(store: &Store, runbook: &str) -> Result<Vec<RunbookPage>> {
-    let (name, wanted) = runbook.split_once('/').map_or((runbook, None), |(name, page)| (name, Some(page)));
-    let loaded = store.load(name)?;
-    let all = &loaded.listing().runbooks;
-    let chosen =
-        all.iter().filter(|page| wanted.is_none_or(|wanted| wanted.strip_suffix(".md").unwrap_or(wanted) == *page));
-    let read = |page: &String| {
-        let bytes = loaded.files.get(&format!("knowledge/{page}.md"))?;
-        Some(RunbookPage { name: page.clone(), text: String::from_utf8_lossy(bytes).into() })
-    };
-    let pages: Vec<RunbookPage> = chosen.filter_map(read).collect();
-    if pages.is_empty() {
-        let hint = if all.is_empty() {
-            "`aromba-verify card` names the runbooks".into()
-        } else {
-            format!("its pages are {}", text::list(all))
-        };
-        return Err(Error::new("unknown-runbook", format!("there is no runbook `{runbook}`"), hint));
-    }
-    Ok(pages)
-}
-
-/// The skills that an assistant may use: enabled, and not revoked.
-pub fn usable(store: &Store) -> Result<Vec<Record>> {
-    let head = store.head()?;
-    Ok(store.all_installed()?.into_iter().filter(|record| head.require_usable(record).is_ok()).collect())
 }
 
 /// Names only: a page in the card would be paid for in every turn.
 pub fn card(context: &Context) -> Result<Exit> {
-    let records = usable(&context.store)?;
+    let records = context.store.all_usable()?;
     let listings = || records.iter().map(|record| &record.listing);
     let runbooks = || listings().filter(|listing| !listing.runbooks.is_empty());
     let tools = || {

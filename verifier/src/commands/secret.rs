@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use aromba_catalog::error::Exit;
-use aromba_catalog::manifest::Secret;
-use aromba_catalog::{Error, Listing, Result, limits, text};
+use aromba_catalog::{Error, Result, limits, text};
 use aromba_io::{files, terminal};
 use serde_json::json;
 
 use super::Context;
-use crate::store::Locked;
+use crate::consent::secrets::ask;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -48,24 +47,4 @@ pub fn run(context: &Context, Command::Set { skill, name, from_file }: Command) 
     store.set_secret(&skill, secret, &value)?;
     terminal::done("Stored", format_args!("the secret {name} of {skill}"));
     context.done(&json!({ "skill": skill, "name": name, "changed": true }))
-}
-
-/// After an install: asks for each required secret, or says how to set it later.
-pub fn ask_for_missing(store: &Locked, listing: &Listing) -> Result<()> {
-    let skill = listing.name();
-    for secret in listing.manifest.secrets.iter().filter(|secret| !secret.optional && !store.has_secret(skill, secret))
-    {
-        match terminal::is_attended().then(|| ask(secret)).transpose()?.filter(|value| !value.is_empty()) {
-            Some(value) => store.set_secret(skill, secret, &value)?,
-            None => {
-                terminal::hint(format_args!("before it can run: `aromba-verify secret set {skill} {}`", secret.name))
-            }
-        }
-    }
-    Ok(())
-}
-
-fn ask(secret: &Secret) -> Result<String> {
-    terminal::say(&secret.about);
-    Ok(terminal::ask_unseen(format_args!("{} (not shown): ", secret.name))?.trim().into())
 }

@@ -12,7 +12,7 @@ use aromba_io::terminal::{self, BOLD, DIM, PLAIN, YELLOW};
 use serde_json::json;
 
 use super::Context;
-use super::search::stored_index;
+use crate::browse;
 use crate::install::evidence::Scan;
 use crate::install::host;
 use crate::store::Store;
@@ -25,7 +25,7 @@ struct Suggestion<'a> {
 }
 
 pub fn run(context: &Context) -> Result<Exit> {
-    let (store, index) = (&context.store, stored_index(context)?);
+    let (store, index) = (&context.store, browse::stored_index(&context.store)?);
     let config = store.config()?;
     let may_be_suggested = |raw: &str| raw.contains("\"when\"") || raw.contains("\"members\"");
     let is_offered = |release: &Release| !release.listing.community && index.require_available(release).is_ok();

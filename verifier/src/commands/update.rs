@@ -4,11 +4,10 @@ use aromba_catalog::error::Exit;
 use aromba_catalog::{Error, Result, text};
 use aromba_io::terminal;
 
-use super::install::{distinct, named_or_installed, show_offer};
-use super::{Context, secret};
-use crate::consent::{DECLINED, Given, Proposal};
+use super::Context;
+use crate::consent::{DECLINED, Given, Proposal, secrets};
 use crate::hooks;
-use crate::install::{Installer, Report, Wanted};
+use crate::install::{Installer, Report, Wanted, distinct, named_or_installed};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  aromba-verify update\n  aromba-verify update nginx@1.0.0")]
@@ -39,7 +38,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     }
     let (mut approved, mut declined) = (Vec::new(), None);
     for proposal in proposals {
-        show_offer(context, &proposal);
+        proposal.show_offer(context.json);
         match args.given.approve(&store, proposal) {
             Err(error) if error.code == DECLINED => declined = Some(error),
             other => approved.push(other?),
@@ -48,7 +47,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     for approved in &approved {
         installer.commit(approved, &mut report)?;
         let listing = approved.package().skill().listing();
-        secret::ask_for_missing(&store, listing)?;
+        secrets::ask_for_missing(&store, listing)?;
         store.warn_of_unfit_settings(listing);
     }
 

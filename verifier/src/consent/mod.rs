@@ -2,6 +2,7 @@
 
 pub mod offer;
 pub mod pin;
+pub mod secrets;
 
 use std::path::PathBuf;
 
@@ -69,6 +70,22 @@ impl Proposal {
         self.replaces
             .as_ref()
             .is_some_and(|before| before.sha256 == self.package.sha256() && before.listing == *self.listing())
+    }
+
+    /// An update with the same permissions shows only what changed; all else shows the whole offer.
+    pub fn show_offer(&self, json: bool) {
+        if self.is_repair() || (json && !terminal::is_attended()) {
+            return;
+        }
+        let (listing, changes) = (self.listing(), self.changes());
+        let mut page = match &self.replaces {
+            Some(_) if !changes.iter().any(|change| change.needs_consent) => {
+                offer::title(listing, listing.manifest.weight)
+            }
+            _ => offer::skill(listing, self.package.sha256()),
+        };
+        self.replaces.iter().for_each(|before| offer::difference(page.end(), &before.listing, &changes));
+        page.end().say();
     }
 
     fn bar(&self) -> Bar {

@@ -1,6 +1,7 @@
 //! From a name to an installed skill: refresh, judge, verify, and after consent, commit.
 
 pub mod bundle;
+pub mod enabling;
 pub mod evidence;
 pub mod host;
 pub mod pinning;
@@ -15,7 +16,7 @@ use aromba_catalog::trust::{Release, Source, VerifiedIndex, VerifiedPackage};
 use aromba_catalog::{Error, Listing, Result};
 pub use report::{Outcome, Report};
 use semver::Version;
-pub use wanted::Wanted;
+pub use wanted::{Wanted, distinct, named_or_installed};
 
 use crate::consent::{Approved, Proposal};
 use crate::hooks;

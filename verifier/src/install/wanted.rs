@@ -2,9 +2,11 @@
 
 use std::str::FromStr;
 
-use aromba_catalog::Result;
 use aromba_catalog::trust::{Release, Source, VerifiedIndex};
+use aromba_catalog::{Error, Result};
 use semver::Version;
+
+use crate::store::Store;
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Wanted {
@@ -33,4 +35,29 @@ impl FromStr for Wanted {
         let version = version.parse().map_err(|_| "a version is three numbers, as in nginx@1.2.0")?;
         Ok(Self { name: name.into(), version: Some(version) })
     }
+}
+
+pub fn named_or_installed(store: &Store, named: Vec<Wanted>) -> Result<Vec<Wanted>> {
+    if named.is_empty() {
+        Ok(store.installed_names()?.iter().map(|name| Wanted::newest(name)).collect())
+    } else {
+        Ok(named)
+    }
+}
+
+/// Each skill once. Two versions of one are a slip.
+pub fn distinct(skills: &[Wanted]) -> Result<Vec<&Wanted>> {
+    let mut distinct: Vec<&Wanted> = Vec::new();
+    for wanted in skills {
+        match distinct.iter().find(|earlier| earlier.name == wanted.name) {
+            None => distinct.push(wanted),
+            Some(earlier) if *earlier == wanted => {}
+            Some(_) => {
+                return Err(
+                    Error::new("usage", format!("two versions of {} are named", wanted.name), "name one").usage()
+                );
+            }
+        }
+    }
+    Ok(distinct)
 }

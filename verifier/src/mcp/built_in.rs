@@ -6,7 +6,8 @@ use aromba_catalog::trust::Release;
 use aromba_catalog::{Error, Listing, Result, text};
 use serde_json::{Value, json};
 
-use crate::commands::{Context, runbook, search, show};
+use crate::store::Store;
+use crate::{browse, runbooks};
 
 const RUNBOOK: &str = "runbook";
 const SEARCH: &str = "skill_search";
@@ -54,22 +55,22 @@ pub fn has(name: &str) -> bool {
     [RUNBOOK, SEARCH, PROPOSE].contains(&name)
 }
 
-pub fn call(context: &Context, name: &str, arguments: &Value) -> Result<String> {
+pub fn call(store: &Store, name: &str, arguments: &Value) -> Result<String> {
     let unknown = || Error::new("unknown-tool", format!("there is no tool `{name}`"), "list the tools again");
     let tool = tools(&[]).into_iter().find(|tool| tool.name == name).ok_or_else(unknown)?;
     let (_, argument) = tool.variables(arguments)?.pop().unwrap_or_default();
     match name {
-        RUNBOOK => Ok(runbook::joined(&runbook::read(&context.store, &argument)?)),
-        SEARCH => find(context, argument),
-        _ => propose(context, &argument),
+        RUNBOOK => Ok(runbooks::joined(&runbooks::read(store, &argument)?)),
+        SEARCH => find(store, argument),
+        _ => propose(store, &argument),
     }
 }
 
-fn find(context: &Context, words: String) -> Result<String> {
-    let found = search::find(&search::stored_index(context)?, &[words]);
+fn find(store: &Store, words: String) -> Result<String> {
+    let found = browse::find(&browse::stored_index(store)?, &[words]);
     let line = |release: &Release| {
         let (listing, manifest) = (&release.listing, &release.listing.manifest);
-        let mark = if context.store.is_installed(listing.name()) { ", installed" } else { "" };
+        let mark = if store.is_installed(listing.name()) { ", installed" } else { "" };
         format!("\n- {} ({}{mark}): {}", manifest.name, manifest.kind, text::one_line(&manifest.description))
     };
     let more = if found.len() > MCP_SEARCH_RESULTS { " These are the first; more words narrow them." } else { "" };
@@ -78,11 +79,11 @@ fn find(context: &Context, words: String) -> Result<String> {
 }
 
 /// The command has no `--yes` or `--accept`: the owner is to see the offer itself, not the model's account of it.
-fn propose(context: &Context, name: &str) -> Result<String> {
-    let index = search::stored_index(context)?;
+fn propose(store: &Store, name: &str) -> Result<String> {
+    let index = browse::stored_index(store)?;
     let release = index.get(name)?;
     index.require_available(&release)?;
-    let (offer, _) = show::describe(&context.store, &index, &release)?;
+    let (offer, _) = browse::describe(store, &index, &release)?;
     let (name, offer) = (release.listing.name(), offer.as_object().into_iter().flatten());
     let offer = Value::from_iter(offer.filter(|(key, _)| *key != "package").map(|(key, value)| (key, value.clone())));
     Ok(format!(

@@ -13,7 +13,7 @@ use aromba_catalog::error::Exit;
 use rpc::{Answer, Fault};
 use serde_json::{Value, json};
 
-use crate::commands::Context;
+use crate::store::Store;
 
 /// The revision in which every request stands alone, and names its version.
 const STATELESS: &str = "2026-07-28";
@@ -24,16 +24,16 @@ const UNSUPPORTED_VERSION: i64 = -32022;
 const INSTRUCTIONS: &str = "The Aromba skills of this server. Their tools run in a cage in which no file can be \
     written. Read a runbook when a question is about its stack. You can propose a skill; only the owner can install it.";
 
-pub fn run(context: &Context) -> Result<Exit> {
-    rpc::serve(|method, params| answer(context, method, params))?;
+pub fn run(store: &Store) -> Result<Exit> {
+    rpc::serve(|method, params| answer(store, method, params))?;
     Ok(Exit::Done)
 }
 
-fn answer(context: &Context, method: &str, params: &Value) -> Answer {
+fn answer(store: &Store, method: &str, params: &Value) -> Answer {
     let is_stateless = is_stateless(&params["_meta"])? || method == "server/discover";
     let server = json!({ "name": "aromba-verify", "version": env!("CARGO_PKG_VERSION") });
     let capabilities = json!({ "tools": {}, "resources": {} });
-    context.store.settle()?;
+    store.settle()?;
     let mut result = match method {
         "server/discover" => {
             json!({ "supportedVersions": [STATELESS], "capabilities": capabilities, "instructions": INSTRUCTIONS })
@@ -46,11 +46,11 @@ fn answer(context: &Context, method: &str, params: &Value) -> Answer {
             })
         }
         "ping" => json!({}),
-        "tools/list" => tools::list(&context.store)?,
-        "tools/call" => tools::call(context, params)?,
-        "resources/list" => resources::list(&context.store)?,
+        "tools/list" => tools::list(store)?,
+        "tools/call" => tools::call(store, params)?,
+        "resources/list" => resources::list(store)?,
         "resources/templates/list" => json!({ "resourceTemplates": [] }),
-        "resources/read" => resources::read(&context.store, params, is_stateless)?,
+        "resources/read" => resources::read(store, params, is_stateless)?,
         _ => return Err(Fault::new(rpc::METHOD_NOT_FOUND, format!("there is no method `{method}`"))),
     };
     if is_stateless {

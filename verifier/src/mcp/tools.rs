@@ -8,7 +8,6 @@ use super::built_in;
 use super::rpc::{self, Answer, Fault};
 use crate::caged::Outcome;
 use crate::chores::Address;
-use crate::commands::{Context, runbook};
 use crate::runs::calls;
 use crate::store::Store;
 
@@ -16,7 +15,7 @@ use crate::store::Store;
 const SEPARATOR: &str = "__";
 
 pub fn list(store: &Store) -> Answer {
-    let records = runbook::usable(store)?;
+    let records = store.all_usable()?;
     let listings = Vec::from_iter(records.iter().map(|record| &record.listing));
     let mut tools =
         Vec::from_iter(built_in::tools(&listings).iter().map(|tool| describe(&tool.name, &tool.schema, false)));
@@ -37,15 +36,15 @@ fn describe(name: &str, schema: &Schema, has_network: bool) -> Value {
 }
 
 /// A tool that is not there is the client's fault. Any other failure is told to the model, which may mend its call.
-pub fn call(context: &Context, params: &Value) -> Answer {
+pub fn call(store: &Store, params: &Value) -> Answer {
     let (name, no_arguments) = (rpc::text_param(params, "name")?, json!({}));
     let arguments = params.get("arguments").filter(|arguments| !arguments.is_null()).unwrap_or(&no_arguments);
     let called = match name.split_once(SEPARATOR) {
         Some((skill, tool)) => {
             let address = Address { skill: skill.into(), member: Some(tool.into()) };
-            calls::tool(&context.store, &address, arguments).map(|outcome| tell(name, outcome))
+            calls::tool(store, &address, arguments).map(|outcome| tell(name, outcome))
         }
-        None => built_in::call(context, name, arguments).map(|text| result([text], None)),
+        None => built_in::call(store, name, arguments).map(|text| result([text], None)),
     };
     match called {
         Err(error)

@@ -82,6 +82,12 @@ impl Store {
         self.installed_names()?.iter().filter_map(|name| self.record(name).transpose()).collect()
     }
 
+    /// The records of the skills that are enabled, and not revoked.
+    pub fn all_usable(&self) -> Result<Vec<Record>> {
+        let head = self.head()?;
+        Ok(self.all_installed()?.into_iter().filter(|record| head.require_usable(record).is_ok()).collect())
+    }
+
     /// What a skill counts against the budget: its stated weight, or what it fetched if that is more.
     pub fn weight_mb(&self, record: &Record) -> f64 {
         record.listing.manifest.weight.disk_mb.max(self.fetched_bytes(record) as f64 / MIB as f64)

@@ -2,7 +2,7 @@
 
 mod list;
 mod set;
-pub mod switch;
+mod switch;
 
 use aromba_catalog::Result;
 use aromba_catalog::error::Exit;
