@@ -9,11 +9,15 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
+use crate::patience::keep_trying;
 use crate::{Ran, World, binary, run};
+
+/// Between two looks, each of which starts a process.
+const PAUSE: Duration = Duration::from_millis(100);
 
 /// Its changes live in memory, and it has a loopback of its own and no other network. Dropping it ends it.
 pub struct Container {
@@ -58,7 +62,7 @@ impl Container {
             .spawn()
             .unwrap();
         let nspawn = BufReader::new(keeper.stdout.take().unwrap()).lines().next().and_then(Result::ok);
-        let first_process = nspawn.and_then(|nspawn| eventually(|| booted_child(&nspawn)));
+        let first_process = nspawn.and_then(|nspawn| keep_trying(PAUSE, || booted_child(&nspawn)));
         let Some(first_process) = first_process else {
             panic!("the container did not boot: {}", fs::read_to_string(&console).unwrap());
         };
@@ -106,7 +110,8 @@ impl Container {
     /// Runs a script again and again until it succeeds.
     #[track_caller]
     pub fn wait_until(&self, script: &str) -> Ran {
-        eventually(|| Some(self.sh(script)).filter(|ran| ran.code == Some(0))).unwrap_or_else(|| self.sh(script).ok())
+        keep_trying(PAUSE, || Some(self.sh(script)).filter(|ran| ran.code == Some(0)))
+            .unwrap_or_else(|| self.sh(script).ok())
     }
 }
 
@@ -120,15 +125,4 @@ impl Drop for Container {
 /// The child of systemd-nspawn that has become systemd.
 fn booted_child(nspawn: &str) -> Option<u32> {
     run(Command::new("pgrep").args(["--parent", nspawn, "--exact", "systemd"])).stdout.trim().parse().ok()
-}
-
-fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
-    let deadline = Instant::now() + Duration::from_secs(90);
-    while Instant::now() < deadline {
-        if let Some(found) = attempt() {
-            return Some(found);
-        }
-        thread::sleep(Duration::from_millis(100));
-    }
-    None
 }

@@ -4,10 +4,10 @@ use std::fs;
 use std::process::Stdio;
 
 use aromba_catalog::limits;
-use aromba_tests::{require, run, write};
+use aromba_tests::{eventually, require, run, write};
 use serde_json::json;
 
-use crate::stage::{Script, Stage, Who, eventually, everyone, marked_seconds, processes_with};
+use crate::stage::{Script, Stage, Who, everyone, marked_seconds, processes_with};
 
 const STAND_INS: &str = "mount -n --bind $H/bin /usr/local/bin
     mount -n --bind $H/bin/systemctl /usr/bin/systemctl; mount -n --bind $H/bin/apt-get /usr/bin/apt-get";

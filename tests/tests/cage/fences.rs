@@ -3,9 +3,9 @@
 use std::fs;
 use std::process::Stdio;
 
-use aromba_tests::{require, tree, write};
+use aromba_tests::{eventually, require, tree, write};
 
-use crate::stage::{Script, Stage, USER, Who, eventually, everyone, why_hidden};
+use crate::stage::{Script, Stage, USER, Who, everyone, why_hidden};
 
 /// Gives the verifier a password file in which `USER` lives in this part of `host/`.
 fn with_home(stage: &Stage, home: &str) -> &'static str {

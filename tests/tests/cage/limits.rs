@@ -3,9 +3,10 @@
 use std::process::Stdio;
 
 use aromba_catalog::limits;
+use aromba_tests::eventually;
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::stage::{Script, Stage, Who, eventually, everyone, marked_seconds, processes_with};
+use crate::stage::{Script, Stage, Who, everyone, marked_seconds, processes_with};
 
 fn is_stopped(script: Script, everyone: Vec<Who>, end: &str, seconds: &str) -> Vec<serde_json::Value> {
     let stage = Stage::new(script);

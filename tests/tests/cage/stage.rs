@@ -4,7 +4,6 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
 
 use aromba_tests::{Draft, Ran, World, binary, has, run, write};
 use serde_json::Value;
@@ -200,15 +199,6 @@ pub fn processes_with(word: &str) -> usize {
 /// A long time to `sleep`, by which a test finds its own processes.
 pub fn marked_seconds(test: u32) -> String {
     format!("{}.{}", 900 + test, std::process::id())
-}
-
-#[track_caller]
-pub fn eventually(what: &str, holds: impl Fn() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(120);
-    while !holds() {
-        assert!(Instant::now() < deadline, "never came true: {what}");
-        std::thread::sleep(Duration::from_millis(20));
-    }
 }
 
 /// The reason that a receipt gives for hiding a path.

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::clients::read;
 
-const BODY: &str = "# Ferns\n\nWater them on Mondays.\n";
+pub const BODY: &str = "# Ferns\n\nWater them on Mondays.\n";
 
 pub fn world_with(files: &[(&str, &str)]) -> World {
     let world = World::with_keys();
@@ -41,7 +41,7 @@ fn skill_md(frontmatter: &str) -> String {
 }
 
 /// Imports `ferns/SKILL.md`, and gives the world and the report's entry.
-fn import_one(text: &str) -> (World, Value) {
+pub fn import_one(text: &str) -> (World, Value) {
     let world = world_with(&[("ferns/SKILL.md", text)]);
     let entry = import(&world).ok().json()["imported"][0].clone();
     (world, entry)
@@ -187,61 +187,6 @@ fn pages_keep_their_links_and_every_other_file_is_named() {
 }
 
 #[test]
-fn a_skill_of_1104_files_is_imported_and_one_past_the_limit_is_refused() {
-    let world = world_with(&[("ferns/SKILL.md", BODY)]);
-    let add = |numbers: std::ops::Range<u32>| {
-        numbers.for_each(|number| write(world.path(format!("foreign/ferns/references/{number}.md")), "A fern.\n"));
-    };
-    add(1..1104);
-    import(&world).ok();
-    assert_eq!(listing(&world, "ferns").runbooks.len(), 1104);
-    add(1104..2001);
-    assert_eq!(import(&world).exits(1).json()["refused"][0]["error"]["code"], "too-many-files");
-}
-
-#[test]
-fn all_that_is_found_is_imported_or_refused_with_its_cause() {
-    let world = world_with(&[
-        (".agents/skills/ferns/SKILL.md", BODY),
-        (".claude/skills/ferns/SKILL.md", "Another text.\n"),
-        ("moss/skill.md", BODY),
-        ("moss/inner/SKILL.md", BODY),
-        ("empty/SKILL.md", "---\nname: empty\n---\n"),
-        ("pkg/SKILL.md", BODY),
-        ("蕨/SKILL.md", BODY),
-        ("README.md", "About these skills.\n"),
-        ("web/manifest.json", "{\"name\": \"A web app\"}"),
-    ]);
-    write(world.path("foreign/latin/SKILL.md"), b"caf\xe9");
-    std::fs::create_dir(world.path("foreign/linked")).unwrap();
-    symlink(world.path("pin"), world.path("foreign/linked/SKILL.md")).unwrap();
-    let report = import(&world).refused("some-refused").json();
-
-    let column = |group: &str, pointer| {
-        Vec::from_iter(report[group].as_array().unwrap().iter().map(|one| one.pointer(pointer).unwrap().clone()))
-    };
-    assert_eq!(report["found"], 9);
-    assert_eq!(column("imported", "/name"), ["ferns", "inner", "moss"]);
-    assert_eq!(
-        column("refused", "/error/code"),
-        ["name-collision", "empty-skill", "not-utf8", "not-a-file", "reserved-name", "bad-name"]
-    );
-    assert!(report["refused"][0]["error"]["message"].as_str().unwrap().contains(".agents/skills/ferns"));
-    assert_eq!(column("passed_over", "/from"), ["foreign/README.md"]);
-    assert_eq!(tree(&world.path("skills")).len(), 6);
-}
-
-#[test]
-fn a_second_import_is_harmless_and_never_replaces_an_edited_skill() {
-    let (world, _) = import_one(BODY);
-    import(&world).ok();
-    write(world.path("skills/ferns/knowledge/ferns.md"), "Edited.\n");
-    let before = tree(&world.path("skills"));
-    assert_eq!(import(&world).exits(1).json()["refused"][0]["error"]["code"], "output-exists");
-    assert_eq!(tree(&world.path("skills")), before);
-}
-
-#[test]
 fn kotoba_playbooks_are_read_in_all_their_forms() {
     let world = world_with(&[
         ("as-list.md", &skill_md("when_to_use: a fern wilts\nrequires_toolsets: [browser, files]")),
@@ -259,13 +204,6 @@ fn kotoba_playbooks_are_read_in_all_their_forms() {
         }
     }
     assert!(read(&world, "skills/as-list/knowledge/as-list.md").starts_with("When to use: a fern wilts\n"));
-}
-
-#[test]
-fn a_folder_with_no_skill_is_refused() {
-    let world = world_with(&[("notes.txt", "Nothing here.")]);
-    import(&world).refused("no-skills");
-    assert!(tree(&world.path("skills")).is_empty());
 }
 
 proptest! {

@@ -6,6 +6,7 @@ mod clients;
 mod export;
 mod import;
 mod import_motoko;
+mod import_tree;
 mod mcp;
 mod packages;
 mod release;

@@ -1,8 +1,8 @@
 //! Approval and probation.
 
-use aromba_tests::{World, require};
+use aromba_tests::{World, eventually, require};
 
-use crate::server::{Server, each, wait_until};
+use crate::server::{Server, each};
 
 fn server(color: &str) -> Server {
     let server = Server::with_chore(color, "schedule = 'daily'", "test ! -e @/fail && echo x >> @/ran");
@@ -82,7 +82,7 @@ fn red_runs_unattended_only_after_probation_with_the_pin_and_until_its_code_chan
 fn a_red_run_with_nothing_to_copy_leaves_a_receipt_even_if_it_is_killed() {
     let server = Server::with_chore("red", "paths_write = []", "touch began; sleep 600");
     let mut run = server.start("run t/c --once --approve");
-    wait_until(|| server.stored("state/t/c/began").exists());
+    eventually("the run begins", || server.stored("state/t/c/began").exists());
     run.kill().and_then(|()| run.wait()).unwrap();
     assert_eq!(each(&server.json("receipts")["receipts"], "/status"), ["unfinished"]);
     server.say("status").ok().says("killed before it ended").never_says("undo");

@@ -3,9 +3,9 @@
 use std::io::{BufRead, BufReader};
 use std::process::Child;
 
-use aromba_tests::write;
+use aromba_tests::{eventually, write};
 
-use crate::server::{Server, each, wait_until};
+use crate::server::{Server, each};
 
 /// Notes that it began, and goes on until the test lets it end.
 const HOLD: &str = "echo began >> @/a/log; until [ -e @/a/go ]; do sleep 0.05; done; echo ended >> @/a/log";
@@ -13,7 +13,7 @@ const HOLD: &str = "echo began >> @/a/log; until [ -e @/a/go ]; do sleep 0.05; d
 fn holding(server: &Server, words: &str) -> Child {
     write(server.project("a/log"), "");
     let child = server.start(words);
-    wait_until(|| server.read("a/log") == "began\n");
+    eventually("the first run begins", || server.read("a/log") == "began\n");
     child
 }
 

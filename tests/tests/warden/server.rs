@@ -1,10 +1,9 @@
 //! A world with one skill, `t`, whose chores may write the folder `project`.
 
+use std::fs;
 use std::ops::Deref;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
-use std::{fs, thread};
 
 use aromba_tests::{Draft, Ran, World, binary, run};
 use serde_json::Value;
@@ -115,15 +114,6 @@ impl Server {
     #[track_caller]
     pub fn run_red(&self) -> String {
         self.say("run t/c --once --approve --json").ok().json()["id"].as_str().unwrap().into()
-    }
-}
-
-#[track_caller]
-pub fn wait_until(is_so: impl Fn() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(120);
-    while !is_so() {
-        assert!(Instant::now() < deadline, "it never happened");
-        thread::sleep(Duration::from_millis(20));
     }
 }
 

@@ -1,9 +1,9 @@
 //! Timers, requests and undo under real systemd, in a container.
 
-use aromba_tests::{Container, Draft, WebHost, World, require};
+use aromba_tests::{Container, Draft, WebHost, World, eventually, require};
 use serde_json::Value;
 
-use crate::server::{each, wait_until};
+use crate::server::each;
 
 fn site() -> Draft {
     let ship = "requests = ['/usr/bin/systemctl restart app']\nschedule = 'nightly'";
@@ -56,10 +56,10 @@ fn a_timer_alerts_and_clears_once_and_a_red_chore_waits_restarts_a_unit_and_is_u
     let has_run_thrice =
         |status| each(&receipts("site/watch"), "/status").iter().filter(|it| *it == status).count() > 2;
 
-    wait_until(|| has_run_thrice("alert"));
+    eventually("three runs alert", || has_run_thrice("alert"));
     assert_eq!(heard(), ["site/watch raised an alert"]);
     container.sh("rm /srv/app/ill").ok();
-    wait_until(|| has_run_thrice("ok"));
+    eventually("three runs end well", || has_run_thrice("ok"));
     assert_eq!(heard(), ["site/watch has cleared an alert"]);
 
     container.verify(&["chore", "on", "site/ship"]).ok();
@@ -79,7 +79,7 @@ fn a_timer_alerts_and_clears_once_and_a_red_chore_waits_restarts_a_unit_and_is_u
 
     container.sh("rm -r /etc/systemd/system/aromba-site_watch.timer.d").ok();
     container.verify(&["remove", "site", "--yes"]).ok();
-    wait_until(|| traces(&container).is_empty());
+    eventually("the units are gone", || traces(&container).is_empty());
 }
 
 #[test]
@@ -102,14 +102,14 @@ fn timers_follow_the_settings_and_systemd_accepts_every_unit() {
 
     for (stop, start) in [("disable site", "enable site"), ("chore off site", "chore on site/ship")] {
         container.sh(&format!("aromba-verify {stop}")).ok();
-        wait_until(|| traces(&container).is_empty());
+        eventually("the units are gone", || traces(&container).is_empty());
         container.sh(&format!("aromba-verify {start}; systemctl is-active aromba-site_ship.timer")).ok();
     }
     world.release(&[Draft::new("site").version("2.0.0").chore("other", "green", "schedule = '5m'", "")]);
     container.verify(&["refresh"]).ok();
     let offer = container.verify(&["show", "site", "--json"]).json();
     container.verify(&["update", "site", "--accept", offer["package"]["sha256"].as_str().unwrap()]).ok();
-    wait_until(|| traces(&container).is_empty());
+    eventually("the units are gone", || traces(&container).is_empty());
 
     let elsewhere = format!(
         "export AROMBA_PREFIX=/tmp/prefix; aromba-verify init catalog --trust {}

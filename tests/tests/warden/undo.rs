@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use aromba_tests::{require, tree, write};
+use aromba_tests::{eventually, require, tree, write};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::server::{Server, each, wait_until};
+use crate::server::{Server, each};
 
 /// Its red chore runs the script `act` in the project, and that is no part of what the tests compare.
 pub fn server() -> Server {
@@ -150,10 +150,12 @@ fn a_run_that_was_killed_shows_in_status_and_is_undone_without_later_work() {
     server.sh("echo old > app/one; echo old > app/two; mkdir outside; echo yours > outside/file");
     write(server.project("act"), "echo run > one; echo run > two; echo run > made; sleep 600");
     let mut run = server.start("run t/c --once --approve");
-    wait_until(|| fs::read(server.project("app/made")).is_ok_and(|made| !made.is_empty()));
+    eventually("the chore writes", || fs::read(server.project("app/made")).is_ok_and(|made| !made.is_empty()));
     let id = each(&server.json("receipts")["receipts"], "/id").remove(0);
     let modified = |path| fs::metadata(path).unwrap().modified().unwrap();
-    wait_until(|| modified(server.stored(&format!("snapshots/t/{id}/pack"))) > modified(server.project("app/made")));
+    eventually("the snapshot has a later sign of life", || {
+        modified(server.stored(&format!("snapshots/t/{id}/pack"))) > modified(server.project("app/made"))
+    });
     run.kill().and_then(|()| run.wait()).unwrap();
 
     server.say("status").ok().says(&format!("aromba-verify undo {id}"));
