@@ -39,7 +39,7 @@ impl Listing {
         self.tools.iter().find(|tool| tool.name == name)
     }
 
-    /// "nginx/config".
+    /// "nginx/config-check".
     pub fn address(&self, chore: &Chore) -> String {
         format!("{}/{}", self.name(), chore.name)
     }

@@ -60,7 +60,7 @@ impl FromStr for Address {
         if name::is_name(skill) && member.is_none_or(name::is_tool_name) {
             Ok(Self { skill: skill.into(), member: member.map(Into::into) })
         } else {
-            Err("write a skill's name, a `/` and one more name, such as nginx/config".into())
+            Err("write a skill's name, a `/` and one more name, such as nginx/config-check".into())
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::receipts::{Id, Journal, Receipt, page};
 use crate::store::Store;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  aromba-verify receipts nginx/config")]
+#[command(after_help = "Example:\n  aromba-verify receipts nginx/config-check")]
 pub struct Args {
     /// A skill or a chore to list the receipts of, or one receipt's id to show it whole
     #[arg(value_name = "SKILL[/CHORE] | ID", value_parser = wanted)]

@@ -16,7 +16,7 @@ use crate::runs::{self, Ended, Run};
 use crate::store::{Loaded, Store};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  aromba-verify run nginx/config --once")]
+#[command(after_help = "Example:\n  aromba-verify run nginx/config-check --once")]
 pub struct Args {
     #[arg(value_name = "SKILL/CHORE")]
     chore: Address,
