@@ -75,7 +75,7 @@ impl Color {
         match self {
             Self::Green => "runs on its schedule once turned on",
             Self::Yellow => "waits for your approval during its first week",
-            Self::Red => "waits for your approval, and what it may write is copied first",
+            Self::Red => "waits for your approval, and gets a snapshot so that it can be undone",
         }
     }
 }

@@ -14,9 +14,9 @@ pub enum Exit {
     #[default]
     Failed = 1,
     Usage = 2,
-    /// A yes, the PIN or an approval was not given, and nothing changed.
+    /// Nothing changed, for want of a yes, the PIN or an approval.
     NeedsConsent = 3,
-    /// The chore ran and raised an alert.
+    /// The run ended well, but with an alert.
     Alerted = 4,
 }
 

@@ -11,7 +11,7 @@ use crate::{Digest, Listing, is_default};
 pub const FORMAT: u32 = 1;
 pub const FILE: &str = "index.json";
 
-/// `index.json`. A client keeps each entry as raw JSON, so that one too new for it spoils no other.
+/// `index.json`. A client keeps each entry as raw JSON, so that it can read the rest when one is too new.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Index<E = Entry> {
     pub format: u32,

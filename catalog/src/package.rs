@@ -1,4 +1,4 @@
-//! A package: a gzip of a plain ustar archive of regular files.
+//! Packs a skill's files into a gzipped ustar archive, and reads them back.
 
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};

@@ -27,7 +27,7 @@ pub enum Command {
     New(crate::new::Args),
     Lint(lint::Args),
     Try(crate::trial::Args),
-    /// Print the read-only list and the action table
+    /// List the commands that chores may ask and request
     #[command(after_help = "Example:\n  aromba-publish asks | grep systemctl")]
     Asks,
     Pin(crate::pin::Args),

@@ -10,7 +10,7 @@ use aromba_io::{PathContext, durable, files, terminal};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
-/// Make a skill that lints and runs
+/// Start a new skill from a working example
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  aromba-publish new hello\n  aromba-publish new skills/community/rails --kind knowledge"

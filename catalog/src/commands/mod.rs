@@ -15,7 +15,7 @@ use crate::name::placeholder;
 use crate::params::Values;
 use crate::{Error, Result, text};
 
-/// A declared command. Its words split as in a shell, and a whole word `{name}` stands for one argument.
+/// A declared command. It has the quoting of a shell, and the chore fills each `{name}` with one argument.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Command {
     written: String,

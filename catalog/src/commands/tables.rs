@@ -81,7 +81,7 @@ pub const READ_ONLY: Table = Table { verb: "ask", name: "the read-only list", ro
     row("ss -Hxan src '*mysql*.sock'", "the connections to MySQL's or MariaDB's socket file"),
 ]};
 
-/// What the official skills need, and no more.
+/// A row is added only when an official skill has a use for it.
 #[rustfmt::skip]
 pub const ACTIONS: Table = Table { verb: "request", name: "the action table", rows: &[
     row("/usr/bin/systemctl restart <unit>", "restart a service"),

@@ -45,7 +45,7 @@ fn require_vouched(index: &VerifiedIndex, chain: &Chain, accepted: Option<&str>)
     Err(Error::new("retired-signer", message, hint).needs_consent())
 }
 
-/// As on a server, a serial counts only while its signer is a release key: a thief may have raised it out of reach.
+/// As on a server, the serial that a retired key signed is forgotten: a thief may have raised it out of reach.
 pub fn next_serial(published: Option<&Published>, chain: &Chain, now: Timestamp) -> Result<u64> {
     let last = published.map(|published| published.index.seen()).filter(|seen| chain.is_release_key(&seen.signer));
     let after_last = last.map_or(Some(0), |seen| seen.serial.checked_add(1)).ok_or_else(|| {

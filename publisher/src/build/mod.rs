@@ -22,8 +22,8 @@ pub use publish::publish;
 
 /// Lint, pack and sign a folder of skills, and render its catalog
 ///
-/// Earlier releases come from what --out holds, or from --from. Run again, it renews the expiry and rewrites only
-/// what changed. In CI, put the key file's text in AROMBA_RELEASE_KEY and its password in AROMBA_KEY_PASSWORD.
+/// Earlier releases come from what --out holds, or from --from. Every build moves the expiry on, and leaves
+/// unchanged files alone. In CI, put the key file's text in AROMBA_RELEASE_KEY and its password in AROMBA_KEY_PASSWORD.
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   aromba-publish build skills --sign-with ~/secrets/release.key --out catalog --first-release

@@ -19,7 +19,7 @@ export RCLONE_CONFIG=/root/.config/rclone/rclone.conf RCLONE_ASK_PASSWORD=false 
 
 check_folder() {
     [ -d "$1" ] || fail "$1 is not a folder. Correct \`folders\`."
-    [ -n "$(find -H "$1" ! -type d -print -quit)" ] || fail "$1 holds no file, and a backup of nothing is no success. Is its disk mounted?"
+    [ -n "$(find -H "$1" ! -type d -print -quit)" ] || fail "$1 holds no file, so there is nothing to back up. Is its disk mounted?"
 }
 
 copy_folder() {
@@ -43,7 +43,7 @@ case $P_REMOTE in
 *:*) is_among "${P_REMOTE%%:*}:" "$remotes" || fail "root has no remote named ${P_REMOTE%%:*}. Make it with \`rclone config\`." ;;
 *) fail "\`remote\` must look like NAME:BUCKET/FOLDER, and is $P_REMOTE." ;;
 esac
-[ -n "$P_FOLDERS" ] || fail "\`folders\` is empty, and a backup of nothing is no success."
+[ -n "$P_FOLDERS" ] || fail "\`folders\` is empty, so there is nothing to back up."
 each_line "$P_FOLDERS" check_folder
 each_line "$P_FOLDERS" copy_folder
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # /// chore
-# summary = "Says when the Caddyfile on disk no longer parses, before a restart finds out"
+# summary = "Finds a mistake in the Caddyfile before a restart does"
 # color = "green"
 # schedule = "daily"
 # paths_read = ["/etc/caddy"]

@@ -1,6 +1,6 @@
 #!/bin/sh
 # /// chore
-# summary = "Writes server.md beside your code: what this machine is, what runs on it and what listens where"
+# summary = "Writes server.md beside your code, with this machine's system, services and listening ports"
 # color = "yellow"
 # schedule = "daily"
 # each = "{folders}"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # /// chore
-# summary = "Says when the configuration on disk no longer parses, before a restart finds out"
+# summary = "Finds a mistake in nginx's configuration before a restart does"
 # color = "green"
 # schedule = "daily"
 # paths_read = []

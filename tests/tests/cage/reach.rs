@@ -128,7 +128,7 @@ fn no_process_variable_or_descriptor_of_the_caller_exists() {
 }
 
 #[test]
-fn a_chore_that_only_reads_can_read_what_another_user_keeps_private() {
+fn a_reader_sees_declared_files_that_are_private_to_another_user() {
     require!("root");
     let body = r#"gives content 'cat read/file'; can 'test -r read/file'; gives 65534 'id -u'"#;
     let stage = Stage::new(Script { body, ..Script::default() });

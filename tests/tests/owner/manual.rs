@@ -26,7 +26,7 @@ const COMMANDS_INTRODUCTION: &str = "# Commands
 
 This page is made from each command's `--help`.
 
-Both programs print data on stdout and talk on stderr, with color and progress bars only on a terminal. With `--json`
+Results go to stdout and messages to stderr. Neither has colors or progress bars unless it is a terminal. With `--json`
 stdout is one JSON document, and a failure is `{\"error\": {\"code\", \"message\", \"hint\"}}`, with a code for each cause.
 
 | Exit status | Meaning |
@@ -34,8 +34,8 @@ stdout is one JSON document, and a failure is `{\"error\": {\"code\", \"message\
 | 0 | Done |
 | 1 | Refused, or failed |
 | 2 | Wrong usage |
-| 3 | It needs a yes, the PIN or an approval that was not given, and nothing changed |
-| 4 | The chore ran, and raised an alert |
+| 3 | Nothing changed, for want of a yes, the PIN or an approval |
+| 4 | The run ended well, but with an alert |
 ";
 
 /// The help of a command, and of each below it.

@@ -39,7 +39,7 @@ fn keygen_never_overwrites_and_puts_no_secret_among_public_files() {
 }
 
 #[test]
-fn in_ci_the_key_and_its_password_come_from_the_environment() {
+fn variables_can_give_a_build_its_key_and_password() {
     let world = World::with_keys();
     world.add(&Draft::simple("web"));
     let password = ("AROMBA_KEY_PASSWORD", "correct horse");

@@ -28,7 +28,7 @@ fn followed() -> World {
 }
 
 #[test]
-fn adding_first_and_retiring_later_leaves_no_moment_without_a_release() {
+fn releases_go_on_throughout_a_change_of_key_in_two_steps() {
     let world = followed();
     fs::copy(world.path("keys/release.pub"), world.path("old.pub")).unwrap();
     rotate(&world, &REPLACE[..2]).says("+ release key");

@@ -97,7 +97,7 @@ fn each_runs_as_the_folders_owner() {
 }
 
 #[test]
-fn a_missing_folder_that_the_owner_named_fails_the_run() {
+fn a_run_fails_when_a_folder_that_was_set_is_gone() {
     let server = Server::with_chore("green", "[params]\nfolder = { type = 'path' }", "touch @/ran");
     server.say(&format!("chore set t/c folder={}", server.project("gone").display())).ok();
     server.say("run t/c --once --json").refused("missing-folder").says("gone");

@@ -1,4 +1,4 @@
-//! Runs a judged command outside the cage: no shell, a fixed path, a clean environment, a deadline.
+//! Runs a judged command on the host: directly, under a deadline, and with nothing of the caller's environment.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek};

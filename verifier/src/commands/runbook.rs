@@ -23,7 +23,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     })
 }
 
-/// Names only: a page in the card would be paid for in every turn.
+/// It holds no page, since an assistant keeps the card in its context all the time.
 pub fn card(context: &Context) -> Result<Exit> {
     let records = context.store.all_usable()?;
     let listings = || records.iter().map(|record| &record.listing);

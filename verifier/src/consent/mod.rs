@@ -1,4 +1,4 @@
-//! The owner's consent. It is given to a digest, and [`Approved`] exists only once it was.
+//! The owner's consent. It holds for one digest, and is the only way to an [`Approved`].
 
 pub mod offer;
 pub mod pin;

@@ -1,4 +1,4 @@
-//! Keeps a run from overlapping itself, an `undo`, or another writer of the same folder.
+//! Makes runs of one chore take turns, and all who write in one folder, `undo` among them.
 //!
 //! The locks are empty files of our own, since any local user could hold one on the written folder itself.
 

@@ -112,7 +112,7 @@ impl Run<'_> {
         Err(Error::new("updated-meanwhile", format!("{} came while this run waited", record.listing), "run it again"))
     }
 
-    /// What a red chore may write is copied first. If it cannot be, the run needs the PIN.
+    /// A red chore that writes gets a snapshot. Where none can be made, it runs only on the PIN.
     fn guard_and_perform(&self, plan: &Plan, receipt: &mut Receipt) -> Result<()> {
         let perform = |receipt: &mut Receipt| {
             // Should the verifier be killed, a red run has still left a trace.

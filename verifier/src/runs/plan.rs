@@ -77,7 +77,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// A backup of nothing is no success, so what the owner named must be there for the chore.
+/// What the owner named must be there, or a chore that found nothing to do would pass for one that worked.
 fn require_in_sight(path: &Path, view: &View) -> Result<()> {
     let hint = "name another with `aromba-verify chore set`";
     if !path.exists() && view.write.get(path) != Some(&Place::Missing) {

@@ -18,7 +18,7 @@ use crate::store::{Locked, Record};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  aromba-verify chore on nginx/config-check")]
 pub struct OnArgs {
-    /// A bare skill means all its chores
+    /// A chore, or a skill for every chore that it has
     #[arg(value_name = "SKILL[/CHORE]", required = true)]
     chores: Vec<Address>,
     /// Let a red chore that has passed its probation run without approval, until its code changes. Takes the PIN
@@ -32,7 +32,7 @@ pub struct OnArgs {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  aromba-verify chore off nginx/config-check")]
 pub struct OffArgs {
-    /// A bare skill means all its chores
+    /// A chore, or a skill for every chore that it has
     #[arg(value_name = "SKILL[/CHORE]", required = true)]
     chores: Vec<Address>,
 }
