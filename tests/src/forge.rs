@@ -57,7 +57,7 @@ pub struct Forger<'a> {
 
 impl<'a> Forger<'a> {
     pub fn new(world: &'a World) -> Self {
-        let mut index = read_json(&world.path("catalog/index.json"));
+        let mut index = world.read_json("catalog/index.json");
         index["serial"] = json!(index["serial"].as_u64().unwrap() + 1);
         Self { world, key: Key::read(&world.path("secrets/release.key")), index }
     }
@@ -91,9 +91,9 @@ impl<'a> Forger<'a> {
     /// Publishes root number `version`: the one before it, as `edit` changes it, signed by these keys.
     pub fn root(&self, version: u64, signers: &[&Key], edit: impl FnOnce(&mut Value)) {
         let folder = self.world.path("catalog/root");
-        let before = folder.join(format!("{}.json", version - 1));
-        let mut root = read_json(&before);
-        (root["version"], root["previous"]) = (json!(version), json!(Digest::of(&fs::read(before).unwrap())));
+        let before = format!("catalog/root/{}.json", version - 1);
+        let mut root = self.world.read_json(&before);
+        (root["version"], root["previous"]) = (json!(version), json!(Digest::of(self.world.read(&before).as_bytes())));
         edit(&mut root);
         let bytes = root.to_string().into_bytes();
         for key in signers {
@@ -102,10 +102,6 @@ impl<'a> Forger<'a> {
         }
         write(folder.join(format!("{version}.json")), bytes);
     }
-}
-
-fn read_json(path: &Path) -> Value {
-    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
 /// A tar header with any path and type. The size need not be true.

@@ -66,6 +66,17 @@ impl World {
         self.root().join(relative)
     }
 
+    /// The text of one of the world's files.
+    #[track_caller]
+    pub fn read(&self, relative: &str) -> String {
+        fs::read_to_string(self.path(relative)).unwrap_or_else(|error| panic!("{relative}: {error}"))
+    }
+
+    #[track_caller]
+    pub fn read_json(&self, relative: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(relative)).unwrap_or_else(|error| panic!("{relative}: {error}"))
+    }
+
     pub fn fingerprint(&self) -> String {
         Digest::of(&fs::read(self.path("keys/root/1.json")).unwrap()).to_string()
     }

@@ -5,7 +5,7 @@ use std::env;
 use aromba_tests::{Draft, Ran, World, binary, project, require, run, tree, write};
 use serde_json::{Value, json};
 
-use crate::clients::{python_program, read};
+use crate::clients::python_program;
 
 const SERVERS: [&str; 3] = ["one", "two", "three"];
 
@@ -49,7 +49,7 @@ fn three_prefixes_are_brought_to_the_lock_file_and_a_second_run_changes_nothing(
 
     assert_changes(&["-vvv"], 1);
     for name in SERVERS {
-        assert_eq!(world.verify(&["--prefix", name, "freeze"]).ok().stdout, read(&world, "aromba.lock"));
+        assert_eq!(world.verify(&["--prefix", name, "freeze"]).ok().stdout, world.read("aromba.lock"));
     }
     let before = states();
     assert_changes(&[], 0);

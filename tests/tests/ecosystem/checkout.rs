@@ -6,8 +6,6 @@ use std::process::Command;
 use aromba_tests::{World, binary, project, run};
 use tempfile::TempDir;
 
-use crate::clients::read;
-
 pub struct Checkout<'a> {
     world: &'a World,
     folder: TempDir,
@@ -34,7 +32,7 @@ impl<'a> Checkout<'a> {
 
     pub fn script_with_key(&self, name: &str) -> Command {
         let mut command = self.script(name);
-        command.env("AROMBA_RELEASE_KEY", read(self.world, "secrets/release.key"));
+        command.env("AROMBA_RELEASE_KEY", self.world.read("secrets/release.key"));
         command
     }
 }

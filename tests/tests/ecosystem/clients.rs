@@ -24,7 +24,3 @@ pub fn npx_skills(world: &World) -> Command {
     command.arg(skills_script()).env("DISABLE_TELEMETRY", "1").env("DO_NOT_TRACK", "1");
     command
 }
-
-pub fn read(world: &World, path: &str) -> String {
-    std::fs::read_to_string(world.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
-}

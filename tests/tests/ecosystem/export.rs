@@ -3,7 +3,7 @@
 use aromba_tests::{Draft, Ran, World, project, require, run, tree, write};
 use serde_json::json;
 
-use crate::clients::{python_program, read};
+use crate::clients::python_program;
 
 /// A description that trips one reader of frontmatter or another.
 const AWKWARD: &str = "Ferns: \"care\" --- # ----- [1] \\ 蕨 🌿\nand\tmore";
@@ -49,14 +49,14 @@ fn every_page_can_be_reached_from_skill_md_and_what_is_left_out_is_listed() {
     let world = world();
     let report = export(&world, "skills", "agent-skills").ok().says("`tags`").json();
     assert_eq!(report["passed_over"], json!([{ "from": "skills/chores", "reason": "its kind is chores" }]));
-    let main = read(&world, "exported/ferns/SKILL.md");
+    let main = world.read("exported/ferns/SKILL.md");
     assert!(
         main.ends_with("See [soil](references/soil.md).\n\n## Pages\n\n- [light](references/light.md)\n"),
         "{main}"
     );
-    assert_eq!(read(&world, "exported/ferns/references/soil.md"), "[Back](../SKILL.md)\n");
-    assert!(read(&world, "exported/moss/SKILL.md").contains("(references/wet.md)"));
-    assert_eq!(read(&world, "exported/moss/references/wet.md"), "Wet.\n");
+    assert_eq!(world.read("exported/ferns/references/soil.md"), "[Back](../SKILL.md)\n");
+    assert!(world.read("exported/moss/SKILL.md").contains("(references/wet.md)"));
+    assert_eq!(world.read("exported/moss/references/wet.md"), "Wet.\n");
 }
 
 #[test]
@@ -65,12 +65,12 @@ fn both_formats_come_back_through_import() {
         let world = world();
         export(&world, "skills", format).ok();
         assert_eq!(world.publish(&["import", "exported", "--out", "back", "--json"]).ok().json()["found"], 3);
-        let manifest = read(&world, "back/ferns/skill.toml");
+        let manifest = world.read("back/ferns/skill.toml");
         assert!(manifest.contains("version = \"1.10.0\"") && manifest.contains("license = \"MIT\""), "{manifest}");
-        let text = read(&world, "back/ferns/knowledge/ferns.md");
+        let text = world.read("back/ferns/knowledge/ferns.md");
         assert!(text.starts_with("# Ferns\n\nSee [soil](soil.md).\n"), "{text}");
         assert_eq!(text.contains("Shade."), format == "kotoba");
-        assert_eq!(read(&world, "back/123/knowledge/123.md"), "---\ntitle: x\n---\nText.\n");
+        assert_eq!(world.read("back/123/knowledge/123.md"), "---\ntitle: x\n---\nText.\n");
     }
 }
 

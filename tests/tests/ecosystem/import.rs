@@ -9,8 +9,6 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use crate::clients::read;
-
 pub const BODY: &str = "# Ferns\n\nWater them on Mondays.\n";
 
 pub fn world_with(files: &[(&str, &str)]) -> World {
@@ -90,7 +88,7 @@ fn every_way_of_writing_a_description_is_read_and_what_changed_is_listed() {
     for (written, expected, note) in rows {
         let (world, entry) = import_one(&skill_md(&format!("name: ferns\n{written}")));
         assert_eq!(listing(&world, "ferns").manifest.description, expected);
-        assert_eq!(read(&world, "skills/ferns/knowledge/ferns.md"), BODY);
+        assert_eq!(world.read("skills/ferns/knowledge/ferns.md"), BODY);
         note.iter().for_each(|(group, text)| assert_noted(&entry, group, text));
     }
     let (world, entry) = import_one(&skill_md(&format!("description: {}", "蕨".repeat(1100))));
@@ -139,7 +137,7 @@ fn without_frontmatter_the_folder_names_it_and_no_text_is_lost() {
     for text in [BODY.to_owned(), format!("---\n\n{BODY}\n---\n\nThat is all.\n")] {
         let (world, entry) = import_one(&text);
         assert_eq!(listing(&world, "ferns").manifest.description, "Water them on Mondays.");
-        assert_eq!(read(&world, "skills/ferns/knowledge/ferns.md"), text);
+        assert_eq!(world.read("skills/ferns/knowledge/ferns.md"), text);
         assert_noted(&entry, "changed", "no name");
     }
 }
@@ -148,9 +146,9 @@ fn without_frontmatter_the_folder_names_it_and_no_text_is_lost() {
 fn a_script_element_in_the_text_is_kept_and_stays_text_on_the_site() {
     let markup = "<script>alert(1)</script>";
     let (world, _) = import_one(&format!("---\ndescription: {markup}\n---\n{markup}\n"));
-    assert_eq!(read(&world, "skills/ferns/knowledge/ferns.md"), format!("{markup}\n"));
+    assert_eq!(world.read("skills/ferns/knowledge/ferns.md"), format!("{markup}\n"));
     world.release(&[]);
-    assert!(!read(&world, "catalog/ferns/index.html").contains(markup));
+    assert!(!world.read("catalog/ferns/index.html").contains(markup));
 }
 
 #[test]
@@ -176,9 +174,9 @@ fn pages_keep_their_links_and_every_other_file_is_named() {
     let entry = import(&world).ok().json()["imported"][0].clone();
 
     assert_eq!(listing(&world, "ferns").runbooks, ["LICENSE", "deep-soil-mix", "ferns", "soil-2", "soil"]);
-    assert!(read(&world, "skills/ferns/knowledge/ferns.md").starts_with("See [soil](soil.md#peat)"));
+    assert!(world.read("skills/ferns/knowledge/ferns.md").starts_with("See [soil](soil.md#peat)"));
     assert_eq!(
-        read(&world, "skills/ferns/knowledge/soil.md"),
+        world.read("skills/ferns/knowledge/soil.md"),
         "[Back](ferns.md), [mix](deep-soil-mix.md), [web](https://example.org/soil.md)\n"
     );
     assert_eq!(entry["code_left_out"], json!(["mist.py", "scripts/water"]));
@@ -203,7 +201,7 @@ fn kotoba_playbooks_are_read_in_all_their_forms() {
             assert_noted(&report["imported"][at], "left_out", "browser");
         }
     }
-    assert!(read(&world, "skills/as-list/knowledge/as-list.md").starts_with("When to use: a fern wilts\n"));
+    assert!(world.read("skills/as-list/knowledge/as-list.md").starts_with("When to use: a fern wilts\n"));
 }
 
 proptest! {

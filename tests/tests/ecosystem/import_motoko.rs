@@ -3,7 +3,6 @@
 use aromba_tests::{tree, write};
 use serde_json::{Value, json};
 
-use crate::clients::read;
 use crate::import::{assert_noted, import, listing, world_with};
 
 fn manifest(properties: Value, required: Value) -> String {
@@ -47,7 +46,7 @@ fn a_schema_is_narrowed_to_what_is_enforced_and_each_loss_is_listed() {
     let world = world_with(&[("manifest.json", &manifest(properties, json!(["zone", "port-name"])))]);
     let entry = import(&world).ok().json()["imported"][0].clone();
 
-    let schema: Value = serde_json::from_str(&read(&world, "skills/tides/tools/next_tide.json")).unwrap();
+    let schema: Value = world.read_json("skills/tides/tools/next_tide.json");
     assert_eq!(schema["properties"]["port_name"], json!({ "type": "string", "maxLength": 20 }));
     assert_eq!(schema["required"], json!(["port_name", "zone"]));
     assert_noted(&entry, "changed", "`days` of `next_tide` had the type \"array\"");

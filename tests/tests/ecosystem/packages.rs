@@ -7,7 +7,6 @@ use std::process::Command;
 use aromba_tests::{Container, World, binary, project, require, run};
 
 use crate::checkout::Checkout;
-use crate::clients::read;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -82,7 +81,7 @@ fn packages_are_signed_with_the_release_key_and_its_password_and_with_no_other()
 
     run(checkout.script_with_key("package").arg("sign")).exits(1).says("is not the key of keys/release.pub");
     let mut sign = checkout.script("package");
-    sign.env("AROMBA_RELEASE_KEY", read(&world, "own-secrets/release.key")).env("AROMBA_KEY_PASSWORD", "two words");
+    sign.env("AROMBA_RELEASE_KEY", world.read("own-secrets/release.key")).env("AROMBA_KEY_PASSWORD", "two words");
     run(sign.arg("sign")).ok();
     for package in packages {
         run(world.command("minisign").args(["-V", "-p", "own/release.pub", "-m"]).arg(package))

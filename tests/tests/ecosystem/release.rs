@@ -5,7 +5,6 @@ use std::fs;
 use aromba_tests::{Draft, Ran, WebHost, World, require, run, tree};
 
 use crate::checkout::Checkout;
-use crate::clients::read;
 
 struct Pages {
     world: World,
@@ -105,5 +104,5 @@ fn a_pull_request_gets_annotations_and_a_summary_of_widened_permissions_without_
     let mut review = checkout.script("review");
     review.env("AROMBA_CATALOG_URL", pages.url()).env("GITHUB_STEP_SUMMARY", world.path("summary.md"));
     run(&mut review).ok().says("::warning file=skills/alpha/skill.toml,line=");
-    assert!(read(world, "summary.md").contains("wider permissions"));
+    assert!(world.read("summary.md").contains("wider permissions"));
 }

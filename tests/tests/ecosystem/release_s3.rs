@@ -6,7 +6,6 @@ use std::{env, fs};
 use aromba_tests::{Draft, S3Server, WebHost, World, binary, require, run, write};
 
 use crate::checkout::Checkout;
-use crate::clients::read;
 
 /// The rclone of the release job's runner.
 const RCLONE: &str = "/usr/bin/rclone";
@@ -50,7 +49,7 @@ fn two_releases_reach_the_bucket_index_last_with_their_cache_headers() {
     world.add(&Draft::simple("alpha").version("1.1.0"));
     write(world.path("skills/catalog.toml"), "[[revoked]]\nname = 'ferns'\nversion = '1.0.0'\nreason = 'Wrong'\n");
     release("watched", false);
-    assert_eq!(read(&world, "seen"), "1.0.0\n".repeat(6) + "1.1.0\n");
+    assert_eq!(world.read("seen"), "1.0.0\n".repeat(6) + "1.1.0\n");
     world.verify(&["install", "alpha@1.0.0", "--yes"]).ok();
     assert!(!world.path("s3/bucket/skills/.well-known/skills/ferns/SKILL.md").exists());
     assert!(world.path("s3/bucket/skills/.well-known/security.txt").exists());

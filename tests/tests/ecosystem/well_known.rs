@@ -6,7 +6,7 @@ use aromba_catalog::{Digest, package};
 use aromba_tests::{Draft, WebHost, World, require, run, tree, write};
 use serde_json::{Value, json};
 
-use crate::clients::{node, npx_skills, read, skills_script};
+use crate::clients::{node, npx_skills, skills_script};
 use crate::export::ferns;
 
 fn world() -> World {
@@ -17,7 +17,7 @@ fn world() -> World {
 }
 
 fn index(world: &World, layout: &str) -> Value {
-    serde_json::from_str(&read(world, &format!("catalog/.well-known/{layout}/index.json"))).unwrap()
+    world.read_json(&format!("catalog/.well-known/{layout}/index.json"))
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn a_bare_server_comes_to_the_lock_file_and_then_nothing_changes() {
 
     assert_eq!(world.verify(&APPLY).ok().json()["changed"], true);
     assert_eq!(installed(&world), ["guarded 1.0.0", "paused 1.0.0", "watcher 1.0.0"]);
-    assert_eq!(world.verify(&["freeze"]).ok().stdout, fs::read_to_string(world.path("lock")).unwrap());
+    assert_eq!(world.verify(&["freeze"]).ok().stdout, world.read("lock"));
     world.verify(&["run", "watcher/look"]).ok().says("limit 7");
 
     // With nothing to fetch it needs neither the catalog nor the PIN.
@@ -61,7 +61,7 @@ fn drift_is_named_by_check_and_mended_by_apply() {
 
     world.refuses(&["apply", "lock", "--prune"], "needs-consent").exits(3);
     world.verify(&["apply", "lock", "--prune", "--yes"]).ok();
-    assert_eq!(world.verify(&["freeze"]).ok().stdout, fs::read_to_string(world.path("lock")).unwrap());
+    assert_eq!(world.verify(&["freeze"]).ok().stdout, world.read("lock"));
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn a_lock_file_gets_round_no_rule() {
     world.set_pin();
     world.refuses(&["apply", "lock"], "needs-pin").exits(3);
 
-    let lock = fs::read_to_string(world.path("lock")).unwrap();
+    let lock = world.read("lock");
     let sha256 = serde_json::from_str::<serde_json::Value>(&lock).unwrap()["skills"]["watcher"]["sha256"].clone();
     let (fingerprint, zeros) = (world.fingerprint(), "0".repeat(64));
     let edits = [

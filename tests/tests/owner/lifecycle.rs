@@ -102,7 +102,7 @@ fn remove_takes_code_and_secrets_and_leaves_the_rest_until_purge() {
 
     world.verify(&["remove", "tool", "--purge", "--yes"]).ok();
     assert_eq!(left(), [] as [std::path::PathBuf; 0]);
-    assert_eq!(fs::read_to_string(world.path("prefix/opt/aromba/mine/own.sh")).unwrap(), "mine");
+    assert_eq!(world.read("prefix/opt/aromba/mine/own.sh"), "mine");
     world.install("tool");
     world.refuses(&["run", "tool/keep"], "chore-off");
 }

@@ -43,7 +43,7 @@ fn the_index_is_compact_sorted_and_dated() {
         .for_each(|draft| world.add(draft));
     write(world.path("skills/catalog.toml"), "valid_days = 7");
     world.build(&["--now", "2026-03-01T12:00:00.75+01:00"]).ok();
-    let index = world.json("catalog/index.json");
+    let index = world.read_json("catalog/index.json");
     assert_eq!(Vec::from_iter(items(&index["skills"]).iter().map(|one| text(&one["name"]))), ["ant", "pair", "zebra"]);
     assert_eq!([&index["published"], &index["expires"]], ["2026-03-01T11:00:00Z", "2026-03-08T11:00:00Z"]);
     assert_eq!((&index["serial"], &index["catalog"]), (&1_772_362_800.into(), &world.fingerprint().into()));
@@ -52,7 +52,7 @@ fn the_index_is_compact_sorted_and_dated() {
     assert!(!fs::read(world.path("catalog/index.json")).unwrap().contains(&b'\n'));
 
     world.build(&["--now", "2026-02-01"]).ok();
-    assert_eq!(world.json("catalog/index.json")["serial"], 1_772_362_801, "a slow clock still raises the serial");
+    assert_eq!(world.read_json("catalog/index.json")["serial"], 1_772_362_801, "a slow clock still raises the serial");
 }
 
 fn inodes(world: &World) -> Vec<(PathBuf, u64)> {
@@ -109,7 +109,7 @@ fn only_its_own_pages_are_ever_removed() {
     let world = released(&[Draft::simple("web")]);
     write(world.path("catalog/CNAME"), "aro.mba");
     std::os::unix::fs::symlink("../secrets", world.path("catalog/door")).unwrap();
-    let (mut ledger, package) = (world.json("catalog/.site.json"), world.entry("web")["package"]["url"].clone());
+    let (mut ledger, package) = (world.read_json("catalog/.site.json"), world.entry("web")["package"]["url"].clone());
     ledger["files"] = serde_json::json!(["../pin", world.path("pin"), "door/root.key", "./root/1.json", package]);
     write(world.path("catalog/.site.json"), ledger.to_string());
     world.build(&[]).ok();

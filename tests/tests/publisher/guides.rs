@@ -24,7 +24,7 @@ fn the_authors_guide_makes_a_skill_that_alerts_and_is_healthy() {
 fn the_maintainers_guide_ends_with_a_version_revoked_and_the_one_before_on_offer() {
     let world = follow_from_scratch("docs/maintainer.md");
     assert_eq!(world.entry("hello")["version"], "0.1.0");
-    assert_eq!(world.json("catalog/index.json")["revoked"][0]["version"], "0.2.0");
+    assert_eq!(world.read_json("catalog/index.json")["revoked"][0]["version"], "0.2.0");
     world.check("catalog", &[]).ok();
 }
 
@@ -33,7 +33,7 @@ fn the_guide_to_keys_ends_with_a_chain_that_a_server_follows() {
     let world = follow_from_scratch("keys/README.md");
     world.build_with("../home/secrets/release-3", "catalog", &["--first-release"]).ok();
     assert_eq!(world.check("catalog", &[]).ok().json()["root"], 6);
-    assert_eq!(world.json("catalog/root/6.json")["threshold"], 2);
+    assert_eq!(world.read_json("catalog/root/6.json")["threshold"], 2);
 }
 
 #[test]

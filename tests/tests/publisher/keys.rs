@@ -44,7 +44,7 @@ fn variables_can_give_a_build_its_key_and_password() {
     world.add(&Draft::simple("web"));
     let password = ("AROMBA_KEY_PASSWORD", "correct horse");
     run(&mut publisher(&world, &["keygen", "--keys", "ci", "--secrets", "vault"], &[password])).ok();
-    let key = fs::read_to_string(world.path("vault/release.key")).unwrap();
+    let key = world.read("vault/release.key");
     let build = ["build", "skills", "--json", "--keys", "ci", "--out", "catalog", "--first-release"];
     let with = |variables: &[(&str, &str)]| run(&mut publisher(&world, &build, variables)).never_says(&key[60..90]);
 
@@ -79,7 +79,7 @@ fn only_a_release_key_of_a_sound_unexpired_root_signs() {
     world.declines_to_build(&["--first-release", "--keys", "nowhere"], "no-keys");
     world.declines_to_build(&["--first-release", "--now", "2099-01-01"], "root-expired");
 
-    let root = fs::read_to_string(world.path("keys/root/1.json")).unwrap();
+    let root = world.read("keys/root/1.json");
     write(world.path("keys/root/1.json"), root.replace('\n', "\r\n"));
     world.declines_to_build(&["--first-release"], "root-threshold").says("line ends");
 }

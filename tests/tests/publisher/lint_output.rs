@@ -1,7 +1,5 @@
 //! What `lint` prints. To take new output as the truth, set `UPDATE_SNAPSHOTS` and review the difference.
 
-use std::fs;
-
 use aromba_tests::{Draft, World, binary, expect_file, run, write};
 
 use crate::{Maintainer, released, rules};
@@ -84,7 +82,7 @@ fn against_a_catalog_it_tells_what_servers_would_be_asked() {
     let mut lint = world.command(binary("aromba-publish"));
     lint.args(["lint", "--against", "catalog", "--format", "github"]).env("GITHUB_STEP_SUMMARY", "summary.md");
     run(&mut lint).ok().says("::warning file=skills/web/skill.toml");
-    matches_snapshot("summary.md", &fs::read_to_string(world.path("summary.md")).unwrap());
+    matches_snapshot("summary.md", &world.read("summary.md"));
 }
 
 #[test]

@@ -14,14 +14,11 @@ mod sources;
 mod stock_tools;
 mod withdrawing;
 
-use std::fs;
-
 use aromba_tests::{Draft, Ran, World, tree};
 use serde_json::Value;
 
 /// What these tests ask of a world, beyond what all tests do.
 trait Maintainer {
-    fn json(&self, path: &str) -> Value;
     /// A skill's entry in the built index.
     fn entry(&self, name: &str) -> Value;
     /// The versions in its history file.
@@ -39,17 +36,13 @@ trait Maintainer {
 const BUILD: [&str; 6] = ["build", "skills", "--sign-with", "secrets/release.key", "--out", "catalog"];
 
 impl Maintainer for World {
-    fn json(&self, path: &str) -> Value {
-        serde_json::from_slice(&fs::read(self.path(path)).unwrap()).unwrap()
-    }
-
     fn entry(&self, name: &str) -> Value {
-        let index = self.json("catalog/index.json");
+        let index = self.read_json("catalog/index.json");
         items(&index["skills"]).iter().find(|entry| entry["name"] == name).cloned().unwrap_or_default()
     }
 
     fn history(&self, name: &str) -> Vec<Value> {
-        items(&self.json(&format!("catalog/{}", text(&self.entry(name)["history"]["url"])))["versions"]).to_vec()
+        items(&self.read_json(&format!("catalog/{}", text(&self.entry(name)["history"]["url"])))["versions"]).to_vec()
     }
 
     fn build_with(&self, key: &str, out: &str, more: &[&str]) -> Ran {

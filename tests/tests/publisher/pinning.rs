@@ -1,7 +1,5 @@
 //! `pin`.
 
-use std::fs;
-
 use aromba_catalog::Digest;
 use aromba_tests::{Draft, WebHost, World, write};
 
@@ -20,7 +18,7 @@ fn it_writes_true_digests_and_sizes_and_keeps_the_comments() {
     files.iter().for_each(|(name, bytes)| write(world.path(name), bytes));
     world.publish(&["pin", "skills/voice", "--amd64", "amd64", "--model", "model"]).ok();
     world.publish(&["pin", "skills/voice", "--arm64", "arm64"]).ok();
-    assert!(fs::read_to_string(world.path("skills/voice/skill.toml")).unwrap().contains("{arch}' # ours\n"));
+    assert!(world.read("skills/voice/skill.toml").contains("{arch}' # ours\n"));
 
     world.build(&[]).ok().never_says("warning");
     let entry = world.entry("voice");

@@ -32,7 +32,7 @@ fn releases_go_on_throughout_a_change_of_key_in_two_steps() {
     let world = followed();
     fs::copy(world.path("keys/release.pub"), world.path("old.pub")).unwrap();
     rotate(&world, &REPLACE[..2]).says("+ release key");
-    assert_eq!(world.json("keys/root/2.json")["min_serial"], 0);
+    assert_eq!(world.read_json("keys/root/2.json")["min_serial"], 0);
     world.build_with("release", "catalog", &[]).ok();
     world.build_with("next", "catalog", &[]).ok();
     rotate(&world, &["--retire-release-key", "old.pub"]).says("- release key");
@@ -49,8 +49,8 @@ fn the_lowest_serial_rises_only_with_a_retirement_and_is_carried_on() {
     let world = followed();
     rotate(&world, &[&REPLACE[..], &["--now", "1800000000"]].concat());
     rotate(&world, &["--now", "1800000500", "--valid-days", "3650"]);
-    assert_eq!(world.json("keys/root/3.json")["min_serial"], 1_800_000_000);
-    assert_eq!(world.json("keys/root/3.json")["expires"], "2037-01-12T08:08:20Z");
+    assert_eq!(world.read_json("keys/root/3.json")["min_serial"], 1_800_000_000);
+    assert_eq!(world.read_json("keys/root/3.json")["expires"], "2037-01-12T08:08:20Z");
     assert_eq!(world.build_with("next", "catalog", &["--now", "1700000000"]).ok().json()["serial"], 1_800_000_000);
 }
 
@@ -131,7 +131,7 @@ fn a_root_that_needs_several_holders_is_completed_in_steps() {
 fn a_replaced_root_key_needs_the_signatures_of_both() {
     let world = released(&[Draft::simple("web")]);
     new_key(&world, "heir");
-    let old = text(&world.json("keys/root/1.json")["root_keys"][0]).to_owned();
+    let old = text(&world.read_json("keys/root/1.json")["root_keys"][0]).to_owned();
     let replace = ["--add-root-key", "secrets/heir.pub", "--retire-root-key", &old];
     world
         .publish(&[&["rotate", "--sign-with", "secrets/heir.key"], &replace[..]].concat())
@@ -147,7 +147,7 @@ fn a_replaced_root_key_needs_the_signatures_of_both() {
 #[test]
 fn a_root_that_could_lock_the_maintainer_out_is_refused() {
     let world = followed();
-    let root_key = text(&world.json("keys/root/1.json")["root_keys"][0]).to_owned();
+    let root_key = text(&world.read_json("keys/root/1.json")["root_keys"][0]).to_owned();
     let cases: [(&[&str], &str); 8] = [
         (&["--threshold", "2"], "bad-threshold"),
         (&["--threshold", "0"], "bad-threshold"),

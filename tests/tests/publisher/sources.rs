@@ -91,7 +91,7 @@ fn a_windows_checkout_gives_the_same_package() {
     }
     write(world.path("skills/catalog.toml"), "\u{feff}\r\ntitle = \"Ours\"\r\nvalid_days = 7\r\n\r\n");
     world.build_with("release", "afresh", &["--first-release"]).ok();
-    assert_eq!(world.json("afresh/index.json")["skills"][0]["package"], before["package"]);
+    assert_eq!(world.read_json("afresh/index.json")["skills"][0]["package"], before["package"]);
 }
 
 #[test]

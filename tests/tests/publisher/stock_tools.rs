@@ -17,7 +17,7 @@ fn minisign_accepts_the_index_each_package_and_the_root() {
     let verify = |path: &str| shell(&world, &format!("minisign -V -H -p keys/release.pub -m catalog/{path}")).ok();
     verify("index.json").says(&format!("Trusted comment: aromba index {fingerprint} "));
     verify(text(&package)).says(&format!("Trusted comment: aromba skill {fingerprint} web 1.0.0\n"));
-    let root_key = world.json("keys/root/1.json")["root_keys"][0].clone();
+    let root_key = world.read_json("keys/root/1.json")["root_keys"][0].clone();
     shell(&world, &format!("minisign -V -P {root_key} -m catalog/root/1.json -x catalog/root/1.*.minisig")).ok();
     shell(&world, "echo >>catalog/index.json; minisign -V -p keys/release.pub -m catalog/index.json").exits(1);
 }
@@ -35,7 +35,7 @@ fn minisign_signs_with_our_keys_and_we_accept_its_signature() {
             echo sesame | minisign -S -s ../secrets/release.key -m index.json -t "$comment"
             cp index.json.minisig sigs/*"#;
         shell(&world, &format!("{keygen}{script}")).ok();
-        let signature = std::fs::read_to_string(world.path("catalog/index.json.minisig")).unwrap();
+        let signature = world.read("catalog/index.json.minisig");
         assert!(signature.contains("signature from minisign secret key"));
         world.check("catalog", &[]).ok();
     }

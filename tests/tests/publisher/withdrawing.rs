@@ -52,7 +52,7 @@ fn a_revocation_outlives_its_line_and_its_skill() {
     fs::remove_file(world.path("skills/catalog.toml")).unwrap();
     world.build(&[]).ok();
     let expected = serde_json::json!([{ "name": "web", "version": "1.0.0", "sha256": sha256, "reason": "Bad" }]);
-    assert_eq!(world.json("catalog/index.json")["revoked"], expected);
+    assert_eq!(world.read_json("catalog/index.json")["revoked"], expected);
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn refuses_quickly(world: &World, args: &[&str], code: &str, limit: &str) {
     timed.args(["-q", "-o", "cost", "-f", "%U %S %M"]).arg(binary("aromba-verify")).arg("--json").args(args);
     run(&mut timed).refused(code).says(limit);
     assert_eq!(world.server_state(), before);
-    let cost = fs::read_to_string(world.path("cost")).unwrap();
+    let cost = world.read("cost");
     let cost: Vec<f64> = cost.split_whitespace().map(|number| number.parse().unwrap()).collect();
     assert!(cost[0] + cost[1] < 1.0 && cost[2] * 1024.0 < 100e6, "{limit}: seconds and KiB: {cost:?}");
 }

@@ -13,7 +13,7 @@ fn files_in_order_of_writing(world: &World) -> Vec<PathBuf> {
     let mut strace = world.command("strace");
     strace.args(["-f", "-o", "trace", "-s", "999", "-e", "trace=openat,/^rename"]).arg(binary("aromba-publish"));
     run(strace.args(["build", "skills", "--sign-with", "secrets/release.key", "--out", "catalog"])).ok();
-    let trace = fs::read_to_string(world.path("trace")).unwrap();
+    let trace = world.read("trace");
     let writes: Vec<&str> = trace.lines().filter(|line| line.contains("O_CREAT") || line.contains("rename")).collect();
     let mut changed = tree(&world.path("catalog"));
     changed.retain(|path, digest| before.get(path) != Some(digest));

@@ -31,7 +31,7 @@ fn a_forgery_that_breaks_no_rule_installs_so_the_other_forgeries_fail_for_their_
 #[test]
 fn an_altered_index_is_refused() {
     let world = pinned();
-    let altered = fs::read_to_string(world.path("catalog/index.json")).unwrap().replace("The alpha", "The other");
+    let altered = world.read("catalog/index.json").replace("The alpha", "The other");
     write(world.path("catalog/index.json"), &altered);
     world.refuses(&["install", "alpha", "--yes"], "index-unsigned");
 

@@ -67,7 +67,7 @@ fn exec_runs_the_fetched_program_on_its_input_until_a_byte_of_it_changes() {
 
     write(world.path("my voice.wav"), "the input\n");
     assert_eq!(world.verify(&["exec", "ear", "my voice.wav"]).ok().stdout, "the model\nthe input\n");
-    assert_eq!(fs::read_to_string(world.path("my voice.wav")).unwrap(), "the input\n");
+    assert_eq!(world.read("my voice.wav"), "the input\n");
     world.refuses(&["exec", "ear", "absent.wav"], "not-found");
     run(world.command(binary("aromba-verify")).args(["exec", "ear", "/dev/stdin", "--json"]).stdin(Stdio::piped()))
         .refused("not-a-file");
