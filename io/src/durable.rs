@@ -67,7 +67,7 @@ pub fn sweep(folder: &Path) -> Result<()> {
 
 /// [`sync`] for several paths, side by side: the disk then takes their writes and flushes together.
 pub fn sync_all(paths: &[PathBuf]) -> Result<()> {
-    const THREADS: usize = 8;
+    const THREADS: usize = 4;
     let sync_each = |share: &[PathBuf]| share.iter().try_for_each(|path| sync(path));
     let mut shares = paths.chunks(paths.len().div_ceil(THREADS).max(1));
     let own = shares.next().unwrap_or_default();

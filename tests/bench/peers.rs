@@ -6,7 +6,7 @@ use aromba_catalog::Digest;
 use aromba_tests::{Draft, World, binary, write};
 
 use crate::catalogs::{self, name};
-use crate::measure::{Contender, heading, medians, medians_of_streaks, ratio, ratio_heading, shell};
+use crate::measure::{Contender, heading, medians, medians_of_streaks, ms, ratio, ratio_heading, shell};
 use crate::nginx::Nginx;
 
 pub const BUILD: &[&str] =
@@ -35,10 +35,16 @@ fn race_bubblewrap(world: &World, turns: usize) {
     let mut peer = Contender::program(world, "bwrap", &Vec::from_iter(sandbox.split_whitespace()));
     let mut chore = Contender::verify(world, &["run", "empty/nothing"]);
     let mut tool = Contender::verify(world, &["tool", "empty/nothing"]);
-    let [chore, tool, peer] = medians_of_streaks(turns, 50, [&mut chore, &mut tool, &mut peer]);
+    let mut bare = Contender::program(world, "unshare", &["-mpinuf", "/bin/sh", "/dev/null"]);
+    let [chore, tool, peer, bare] = medians_of_streaks(turns, 50, [&mut chore, &mut tool, &mut peer, &mut bare]);
     ratio_heading();
     ratio("`run` of an empty green chore", chore, "bubblewrap", peer, 0.6);
     ratio("`tool`, likewise", tool, "bubblewrap", peer, 0.6);
+    println!(
+        "\n`unshare` and the shell, with the namespaces and no other wall: {}, {:.2} of bubblewrap.",
+        ms(bare),
+        bare / peer
+    );
 }
 
 pub fn install() {
@@ -68,10 +74,23 @@ pub fn install() {
     let mut peer = Contender::script(&world, &script).after(|| shell(&world, "rm -rf peer; mkdir peer"));
     let ours = Contender::verify(&world, &["install", &skill, "--yes"]);
     let mut ours = ours.after(|| shell(&world, "rm -rf prefix; cp -a pinned prefix"));
-    let [ours, peer] = medians(100, [&mut ours, &mut peer]);
+    // A script that does not know the name must read the index first, and start curl again.
+    let searching = format!(
+        "cd peer
+         curl -fsS -O {catalog}/index.json -O {catalog}/index.json.minisig
+         minisign -qVm index.json -p ../keys/release.pub
+         file=$(grep -om1 'pkg/{skill}-[^\"]*' index.json); digest=${{file##*-}}
+         curl -fsS -o skill.tar.gz {catalog}/$file -o skill.tar.gz.minisig {catalog}/$file.minisig
+         minisign -qVm skill.tar.gz -p ../keys/release.pub
+         echo \"${{digest%%.*}}  skill.tar.gz\" | sha256sum -c --quiet
+         tar -xzf skill.tar.gz"
+    );
+    let mut searching = Contender::script(&world, &searching).after(|| shell(&world, "rm -rf peer; mkdir peer"));
+    let [ours, peer, searching] = medians(100, [&mut ours, &mut peer, &mut searching]);
     ratio_heading();
     let work = "Cold refresh and durable install of one skill of 1,000";
-    ratio(work, ours, "curl, minisign, sha256sum and tar, with no fsync", peer, 0.5);
+    ratio(work, ours, "curl, minisign, sha256sum and tar, with no fsync", searching, 0.5);
+    ratio(work, ours, "the same, told the package's address beforehand", peer, 0.5);
 }
 
 pub fn build() {

@@ -127,7 +127,7 @@ fn an_ask_dies_with_the_verifier_and_an_upgrade_is_left_to_finish() {
     require!("root");
     let seconds = marked_seconds(7);
     let then = format!(
-        "[ $1 = install ] || exec sleep {seconds}; until [ -e other/go ]; do sleep 0.05; done; echo out; touch other/finished"
+        "echo $* | grep -q install || exec sleep {seconds}; until [ -e other/go ]; do sleep 0.05; done; echo out; touch other/finished"
     );
     let script = Script {
         permissions: &format!("{ASKS}\nroot_commands = ['/usr/bin/apt-get']"),

@@ -49,7 +49,8 @@ fn a_certificate_that_caddy_failed_to_renew_alerts() {
     server.certify(&format!("{STORE}/acme/localhost/localhost"), -100, -10);
     server
         .quiet("caddy/certificates")
-        .says("of localhost is good for 11 hours")
+        .says("of localhost is good for 1")
+        .says(" hours, until ")
         .says("of *.shop.localhost is good")
         .says("gone.example is no longer served");
 

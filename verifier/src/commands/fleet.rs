@@ -43,6 +43,8 @@ pub fn freeze(context: &Context) -> Result<Exit> {
 }
 
 pub fn apply(context: &Context, args: ApplyArgs) -> Result<Exit> {
+    // Read even if it will not be needed: whoever pipes it in would else meet a closed pipe.
+    args.pin_file.as_deref().map(pin::read_file).transpose()?;
     let lock = LockFile::read(&args.file)?;
     let steps = lock.steps(&context.store, args.prune)?;
     if !args.check {

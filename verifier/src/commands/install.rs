@@ -8,7 +8,6 @@ use aromba_io::terminal::{self, Page};
 
 use super::Context;
 use crate::consent::{Approved, Given, Proposal, secrets};
-use crate::hooks;
 use crate::install::bundle::{Bundle, Standing};
 use crate::install::{Installer, Outcome, Report, Wanted, distinct, named_or_installed};
 use crate::store::Record;
@@ -78,11 +77,12 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
 }
 
 fn already_installed(installer: &Installer, record: &Record, report: &mut Report) -> Result<()> {
-    installer.store.head()?.revocation(record).map_or(Ok(()), |_| installer.store.require_usable(record))?;
+    installer.leave_unchanged(record, report)?;
+    if installer.store.head()?.revocation(record).is_some() {
+        return installer.store.require_usable(record);
+    }
     terminal::say(format_args!("{} is already installed", record.listing));
-    report.unchanged(record);
-    // An install that was killed after its commit has not set its timers yet.
-    hooks::skill_changed(installer.store, record.name())
+    Ok(())
 }
 
 fn repair(installer: &mut Installer, name: &str, report: &mut Report) -> Result<Option<Proposal>> {

@@ -6,7 +6,6 @@ use aromba_io::terminal;
 
 use super::Context;
 use crate::consent::{DECLINED, Given, Proposal, secrets};
-use crate::hooks;
 use crate::install::{Installer, Report, Wanted, distinct, named_or_installed};
 
 #[derive(clap::Args)]
@@ -70,9 +69,7 @@ fn propose(installer: &mut Installer, wanted: &Wanted, report: &mut Report) -> R
             terminal::warn(format_args!("{installed} is installed, but the catalog now offers {offered}"));
             terminal::hint(format_args!("to go back to it, run `aromba-verify update {}@{offered}`", record.name()));
         }
-        report.unchanged(&record);
-        // An update that was killed after its commit has not set its timers yet.
-        return hooks::skill_changed(installer.store, record.name()).map(|()| None);
+        return installer.leave_unchanged(&record, report).map(|()| None);
     }
     installer.admit(&release)?;
     installer.propose(&release).map(Some)

@@ -116,11 +116,15 @@ fn sit_out(tries: &WrongTries) {
     }
 }
 
+/// A command has one --pin-file and may need the PIN several times, but a pipe can be read only once.
+pub fn read_file(path: &Path) -> Result<String> {
+    static PIN: OnceLock<Result<String>> = OnceLock::new();
+    PIN.get_or_init(|| Ok(files::read_text(path, limits::SECRET)?.trim().into())).clone()
+}
+
 fn obtain(pin_file: Option<&Path>, prompt: &str, wanted: &str) -> Result<String> {
-    // A command has one --pin-file and may need the PIN several times, but a pipe can be read only once.
-    static FROM_FILE: OnceLock<Result<String>> = OnceLock::new();
     match pin_file {
-        Some(path) => FROM_FILE.get_or_init(|| Ok(files::read_text(path, limits::SECRET)?.trim().into())).clone(),
+        Some(path) => read_file(path),
         None if terminal::is_attended() => match terminal::ask_unseen(prompt)?.trim() {
             "" => Err(super::declined()),
             pin => Ok(pin.into()),

@@ -9,11 +9,13 @@ mod report;
 mod wanted;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use aromba_catalog::check::{self, Problem};
 use aromba_catalog::name::SYSTEM;
 use aromba_catalog::trust::{Release, Source, VerifiedIndex, VerifiedPackage};
 use aromba_catalog::{Error, Listing, Result};
+use aromba_io::terminal;
 pub use report::{Outcome, Report};
 use semver::Version;
 pub use wanted::{Wanted, distinct, named_or_installed};
@@ -26,7 +28,7 @@ use crate::store::{Locked, Record};
 /// A locked store with a current index.
 pub struct Installer<'a> {
     pub store: &'a Locked<'a>,
-    pub index: VerifiedIndex,
+    pub index: Arc<VerifiedIndex>,
     source: Box<dyn Source>,
     config: Config,
     aromba: Option<Version>,
@@ -35,20 +37,39 @@ pub struct Installer<'a> {
 }
 
 /// Refreshes the catalog, and lets the owner's alerts follow whether that worked or not.
-pub fn refresh(store: &Locked, source: &mut dyn Source) -> Result<(VerifiedIndex, bool)> {
+pub fn refresh(store: &Locked, source: &mut dyn Source) -> Result<(Arc<VerifiedIndex>, bool)> {
     let refreshed = store.refresh(source);
-    let followed = hooks::refreshed(store);
+    let followed = follow_refresh(store);
     refreshed.and_then(|refreshed| followed.map(|()| refreshed))
+}
+
+fn follow_refresh(store: &Locked) -> Result<()> {
+    store.catalog_kept().and(hooks::refreshed(store))
+}
+
+/// However an install ends, what its refresh learned is kept, and the owner's alerts follow.
+impl Drop for Installer<'_> {
+    fn drop(&mut self) {
+        follow_refresh(self.store).unwrap_or_else(terminal::warn);
+    }
 }
 
 impl<'a> Installer<'a> {
     pub fn refreshed(store: &'a Locked<'a>, aromba_version: Option<&str>) -> Result<Self> {
         let config = store.config()?;
         let mut source = config.source();
-        let (index, _) = refresh(store, &mut *source)?;
         let weights =
             store.all_installed()?.iter().map(|record| (record.name().into(), store.weight_mb(record))).collect();
+        let (index, _) =
+            store.refresh(&mut *source).inspect_err(|_| follow_refresh(store).unwrap_or_else(terminal::warn))?;
         Ok(Self { store, index, source, config, aromba: host::aromba_version(aromba_version), weights })
+    }
+
+    /// Notes a skill that needs no change. If its last install was killed after the commit, its timers are set now.
+    pub fn leave_unchanged(&self, record: &Record, report: &mut Report) -> Result<()> {
+        self.store.catalog_kept()?;
+        report.unchanged(record);
+        hooks::skill_changed(self.store, record.name())
     }
 
     pub fn resolve(&mut self, wanted: &Wanted) -> Result<Release> {

@@ -1,5 +1,7 @@
 //! Makes a server trust one catalog.
 
+use std::sync::Arc;
+
 use aromba_catalog::trust::VerifiedIndex;
 use aromba_catalog::{Digest, Error, Result, text};
 use aromba_io::terminal;
@@ -28,7 +30,7 @@ pub fn pin<'a>(
     config: &Config,
     fingerprint: Digest,
     repin: bool,
-) -> Result<(Locked<'a>, VerifiedIndex)> {
+) -> Result<(Locked<'a>, Arc<VerifiedIndex>)> {
     let mut source = config.source();
     // The same fingerprint again only moves the catalog: what was learned of its keys and serial still counts.
     let first = (!is_pinned(store, fingerprint, repin)?)
@@ -38,7 +40,7 @@ pub fn pin<'a>(
     store.create()?;
     let store = store.lock()?;
     let index = match first {
-        Some(index) => index,
+        Some(index) => index.into(),
         None => super::refresh(&store, &mut *source)?.0,
     };
     store.set_config(config)?;

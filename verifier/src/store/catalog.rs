@@ -4,7 +4,9 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread;
 
 use aromba_catalog::index::Revocation;
 use aromba_catalog::trust::{Seen, SignedIndex, Source, TrustedRoot, VerifiedIndex};
@@ -98,31 +100,37 @@ impl Store {
 }
 
 impl Locked<'_> {
-    /// Walks to the newest root, then fetches, verifies and keeps the index. Also tells whether anything changed.
-    pub fn refresh(&self, source: &mut dyn Source) -> Result<(VerifiedIndex, bool)> {
+    /// Walks to the newest root, then fetches and verifies the index. Also tells whether anything changed.
+    /// The index goes to the disk while the caller works on; [`Self::catalog_kept`] waits for that.
+    pub fn refresh(&self, source: &mut dyn Source) -> Result<(Arc<VerifiedIndex>, bool)> {
         let held = self.head()?;
         let mut root = held.root.clone();
         let walked = root.catch_up(source);
         if root != held.root {
             // Kept even if the index then fails: a key that was retired must never count again.
             let (head, signed) = self.stored()?;
-            self.write_catalog(&Head { root: root.clone(), ..head }, &signed.bytes)?;
+            write(&self.catalog_path(), &Head { root: root.clone(), ..head }, &signed.bytes)?;
         }
         walked?;
 
-        let index = fetch_index(self, source, &root, &held)?;
+        let index = Arc::new(fetch_index(self, source, &root, &held)?);
         require_current(&index)?;
         let head = self.head_for(&index)?;
         let changed = head != held;
         if changed || !self.holds(&index) {
-            self.write_catalog(&head, &index.signed().bytes)?;
+            let (path, index) = (self.catalog_path(), index.clone());
+            self.keeping.set(Some(thread::spawn(move || write(&path, &head, &index.signed().bytes))));
         }
         Ok((index, changed))
     }
 
+    pub fn catalog_kept(&self) -> Result<()> {
+        self.keeping.take().map_or(Ok(()), |writer| writer.join().expect("writing does not panic"))
+    }
+
     /// Pins a catalog, in place of any other.
     pub fn pin_catalog(&self, index: &VerifiedIndex) -> Result<()> {
-        self.write_catalog(&self.head_for(index)?, &index.signed().bytes)
+        write(&self.catalog_path(), &self.head_for(index)?, &index.signed().bytes)
     }
 
     /// Whether the stored copy is whole, so that a refresh also mends a damaged one.
@@ -143,10 +151,10 @@ impl Locked<'_> {
             signature: index.signed().signature.clone(),
         })
     }
+}
 
-    fn write_catalog(&self, head: &Head, index: &[u8]) -> Result<()> {
-        durable::replace_with_parts(&self.catalog_path(), 0o600, &[&document::line(head), index])
-    }
+fn write(path: &Path, head: &Head, index: &[u8]) -> Result<()> {
+    durable::replace_with_parts(path, 0o600, &[&document::line(head), index])
 }
 
 fn fetch_index(store: &Store, source: &mut dyn Source, root: &TrustedRoot, held: &Head) -> Result<VerifiedIndex> {

@@ -55,7 +55,7 @@ impl Locked<'_> {
         self.require_place_for(name)?;
         if let Err(error) = self.stage_and_swap(approved, &record, room_mb) {
             // If this fails too, the next command recovers. The first error is the one to tell.
-            let _ = self.recover();
+            let _ = (self.catalog_kept(), self.recover());
             return Err(error);
         }
         self.finish_install(name)
@@ -91,6 +91,7 @@ impl Locked<'_> {
         let mut unsynced = tree::write(&staging, approved.package().skill().files())?;
         unsynced.extend([pending, self.pending()]);
         durable::sync_all(&unsynced)?;
+        self.catalog_kept()?;
 
         let is_ours = self.is_installed(name) && folder.symlink_metadata().is_ok();
         let how = if is_ours { RenameFlags::EXCHANGE } else { RenameFlags::NOREPLACE };

@@ -11,7 +11,9 @@ pub mod room;
 mod secrets;
 pub mod tree;
 
+use std::cell::Cell;
 use std::ops::Deref;
+use std::thread::JoinHandle;
 
 use aromba_catalog::package::Files;
 use aromba_catalog::{Error, Listing, Result};
@@ -22,6 +24,8 @@ pub use record::Record;
 /// The store, held against every other change. Changing what is installed takes one.
 pub struct Locked<'a> {
     store: &'a Store,
+    /// The thread that is writing a refreshed index.
+    keeping: Cell<Option<JoinHandle<Result<()>>>>,
     _lock: Lock,
 }
 
@@ -51,9 +55,12 @@ impl Store {
         if !self.var().exists() {
             return Err(self.not_initialized());
         }
-        let locked = Locked { store: self, _lock: Lock::wait(self.var(), Sharing::Exclusive)? };
-        locked.recover()?;
-        Ok(locked)
+        self.recovered(Lock::wait(self.var(), Sharing::Exclusive)?)
+    }
+
+    fn recovered(&self, lock: Lock) -> Result<Locked<'_>> {
+        let locked = Locked { store: self, keeping: Cell::default(), _lock: lock };
+        locked.recover().map(|()| locked)
     }
 
     /// For readers: recovers from an interrupted change, but waits for no change that is still under way.
@@ -62,7 +69,7 @@ impl Store {
             return Ok(());
         }
         let lock = Lock::try_take(self.var(), Sharing::Exclusive)?;
-        lock.map_or(Ok(()), |lock| Locked { store: self, _lock: lock }.recover())
+        lock.map_or(Ok(()), |lock| self.recovered(lock).map(drop))
     }
 
     /// Reads a skill to run it or show its text. It takes no lock, unless it meets an update in mid-step.

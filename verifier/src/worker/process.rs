@@ -75,7 +75,8 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.stop();
+        // No command waits while the kernel takes the worker apart.
+        let _ = self.child.kill();
     }
 }
 
