@@ -116,7 +116,7 @@ pub fn undo() {
     for number in 0..50_000 {
         write(folder.join(format!("{}/{}/{number}.js", number / 1000, number / 20 % 50)), format!("{number:2000}"));
     }
-    let edit = format!("for file in {}/0/*/*; do echo changed >\"$file\"; done", folder.display());
+    let edit = format!("stamp=$(date +%N); for file in {}/0/*/*; do echo $stamp >\"$file\"; done", folder.display());
     let draft = Draft::new("edit").permissions(&format!("paths_write = [{folder:?}]"));
     world.release(&[draft.chore("files", "red", "", &edit)]);
     world.init("catalog").ok();
