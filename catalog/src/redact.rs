@@ -110,13 +110,33 @@ fn run_end(text: &str, start: usize, belongs: impl Fn(char) -> bool) -> usize {
 }
 
 fn private_key(text: &str, Range { start, end }: Range<usize>) -> Option<Range<usize>> {
+    const LAST_LINE: &str = "-----END";
     let label = text[start..end].ends_with("-----BEGIN").then_some(end)?;
     let label_end = run_end(text, label, |c| c.is_ascii_uppercase() || c == ' ');
     text[label..label_end].contains("PRIVATE KEY").then_some(())?;
-    // A key that was cut off has no last line, and is hidden to the end.
-    let last_line = text[label_end..].find("-----END").map(|offset| label_end + offset + "-----END".len());
-    let end = last_line.map_or(text.len(), |at| run_end(text, at, |c| c.is_ascii_uppercase() || c == ' ' || c == '-'));
+    // It ends where the text stops looking like a key, so that a stranger's line in a log cannot hide the lines after it.
+    let (mut end, mut lines) = (label_end, text[label_end..].split_inclusive('\n').peekable());
+    while let Some(line) = lines.next() {
+        if let Some(at) = line.find(LAST_LINE) {
+            let label = end + at + LAST_LINE.len();
+            return Some(start..run_end(text, label, |c| c.is_ascii_uppercase() || c == ' ' || c == '-'));
+        }
+        if end > label_end && !may_be_of_a_key(line) && !lines.peek().is_some_and(|next| next.contains(LAST_LINE)) {
+            return Some(start..end - 1);
+        }
+        end += line.len();
+    }
     Some(start..end)
+}
+
+/// A key may begin with headers and a blank line, and each line may stand behind a prefix such as `app[12]:`.
+fn may_be_of_a_key(line: &str) -> bool {
+    let is_base64 = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
+    !line.trim().contains(char::is_whitespace)
+        || line.find(|c| !is_base64(c)).is_none_or(|length| length >= 16)
+        || line.split(|c| !is_base64(c)).any(|run| run.len() >= 48)
+        || ["Proc-Type:", "DEK-Info:", "Version:", "Comment:"].iter().any(|header| line.contains(header))
+        || line.trim_end().ends_with("]:")
 }
 
 fn token(text: &str, Range { start, end }: Range<usize>) -> Option<Range<usize>> {

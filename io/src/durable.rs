@@ -72,8 +72,16 @@ pub fn sync_all(paths: &[PathBuf]) -> Result<()> {
     let mut shares = paths.chunks(paths.len().div_ceil(THREADS).max(1));
     let own = shares.next().unwrap_or_default();
     thread::scope(|scope| {
-        let others = Vec::from_iter(shares.map(|share| scope.spawn(move || sync_each(share))));
-        sync_each(own).and(others.into_iter().try_for_each(|other| other.join().expect("syncing does not panic")))
+        let (mut others, mut synced) = (Vec::new(), Ok(()));
+        for share in shares {
+            match thread::Builder::new().spawn_scoped(scope, move || sync_each(share)) {
+                Ok(other) => others.push(other),
+                // At the limit of tasks, it is only slower.
+                Err(_) => synced = synced.and(sync_each(share)),
+            }
+        }
+        let synced = synced.and(sync_each(own));
+        synced.and(others.into_iter().try_for_each(|other| other.join().expect("syncing does not panic")))
     })
 }
 

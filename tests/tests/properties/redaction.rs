@@ -42,3 +42,22 @@ proptest! {
         prop_assert_eq!(redact(&text, NO_SECRETS), text);
     }
 }
+
+#[test]
+fn a_key_ends_where_the_text_stops_looking_like_one() {
+    let clean = |text: &str| aromba_catalog::redact::redact(text, &[] as &[&str]);
+    let later = "sshd[2]: Failed login for root\nsshd[3]: Accepted login for root\nsshd[4]: Invalid user -----END\n";
+    let forged = format!("sshd[1]: Invalid user -----BEGIN PRIVATE KEY from 192.0.2.1\n{later}");
+    assert_eq!(clean(&forged), format!("sshd[1]: Invalid user [redacted]\n{later}"));
+
+    let lines = [
+        "-----BEGIN RSA PRIVATE KEY-----",
+        "Proc-Type: 4,ENCRYPTED",
+        "",
+        &"Ab0+".repeat(16),
+        "Ab0=",
+        "-----END RSA PRIVATE KEY-----",
+    ];
+    let logged: String = lines.iter().map(|line| format!("app[7]: {line}\n")).collect();
+    assert_eq!(clean(&format!("{logged}app[7]: ready\n")), "app[7]: [redacted]\napp[7]: ready\n");
+}

@@ -13,7 +13,8 @@ use super::calls::Verb;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Outcome {
-    pub end: End,
+    /// `None` if it never began, or has not ended.
+    pub end: Option<End>,
     /// The exit status, when the program ended by itself.
     #[serde(rename = "exit_code")]
     pub status: Option<i32>,
@@ -37,10 +38,9 @@ pub struct Outcome {
     pub notes: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum End {
-    #[default]
     Exited,
     Killed,
     TimedOut,
@@ -109,7 +109,7 @@ impl Outcome {
 
     pub(super) fn end_with(&mut self, ending: Ending, timeout: Duration) {
         let (end, limit) = match ending {
-            Ending::Exited(status) => return self.status = Some(status),
+            Ending::Exited(status) => return (self.end, self.status) = (Some(End::Exited), Some(status)),
             Ending::Signaled(signal) => (End::Killed, format!("signal {signal}")),
             Ending::Stopped => (End::StateTooLarge, format!("{} is kept", text::size(limits::STATE_BYTES))),
             Ending::TimedOut => (End::TimedOut, format!("{} s", timeout.as_secs())),
@@ -117,7 +117,7 @@ impl Outcome {
             Ending::TooMuchOutput => (End::TooMuchOutput, format!("at most {}", text::size(limits::CAGE_OUTPUT))),
             Ending::ScratchFull => (End::TempFolderFull, format!("at most {}", text::size(super::plan::temp_bytes()))),
         };
-        self.end = end;
+        self.end = Some(end);
         self.notes.push(format!("it {end} ({limit})"));
     }
 
@@ -134,7 +134,11 @@ impl Outcome {
 
     /// Completes "it …".
     pub fn end_in_words(&self) -> String {
-        self.status.map_or_else(|| self.end.to_string(), |status| format!("exited with status {status}"))
+        match (self.status, self.end) {
+            (Some(status), _) => format!("exited with status {status}"),
+            (None, Some(end)) => end.to_string(),
+            (None, None) => "did not run to an end".into(),
+        }
     }
 }
 

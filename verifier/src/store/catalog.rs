@@ -119,7 +119,11 @@ impl Locked<'_> {
         let changed = head != held;
         if changed || !self.holds(&index) {
             let (path, index) = (self.catalog_path(), index.clone());
-            self.keeping.set(Some(thread::spawn(move || write(&path, &head, &index.signed().bytes))));
+            let keep = move || write(&path, &head, &index.signed().bytes);
+            match thread::Builder::new().spawn(keep.clone()) {
+                Ok(writer) => self.keeping.set(Some(writer)),
+                Err(_) => keep()?,
+            }
         }
         Ok((index, changed))
     }
