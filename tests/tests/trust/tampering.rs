@@ -141,6 +141,17 @@ fn a_signed_package_is_held_to_the_rules_that_lint_applies() {
 }
 
 #[test]
+fn a_chore_may_not_take_a_name_of_systems_even_before_that_is_installed() {
+    let world = pinned();
+    world.release(&[Draft::new("system").chore("disk", "green", "", "true")]);
+    publish_as_alpha(&world, &Draft::new("alpha").chore("disk", "green", "", "true"));
+    let mut forger = Forger::new(&world);
+    forger.entry("alpha")["chores"] = json!([{ "name": "disk", "summary": "The disk chore", "color": "green" }]);
+    forger.publish();
+    refuses_alpha(&world, "system-chore-name").says("disk");
+}
+
+#[test]
 fn a_signed_tarball_with_a_link_a_step_up_or_a_duplicate_is_refused() {
     let (world, files) = (pinned(), Draft::simple("alpha").files());
     let outside = world.path("escaped").display().to_string();

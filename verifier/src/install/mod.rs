@@ -144,7 +144,7 @@ impl<'a> Installer<'a> {
     }
 
     fn require_own_chore_names(&self, listing: &Listing) -> Result<()> {
-        let system = self.store.record(SYSTEM)?;
+        let system = self.index.find(SYSTEM).ok().flatten();
         let find = |name: &str| system.as_ref().map(|system| &system.listing).filter(|_| name == SYSTEM);
         let clash = check::check_among(listing, find).into_iter().find(Problem::is_error);
         clash.map_or(Ok(()), |problem| Err(problem.into_error(&Default::default()).about(listing)))
