@@ -64,7 +64,7 @@ fn one(run: &Run, plan: &Plan, view: &View, output_cap: usize) -> Result<(Outcom
 
 /// The error of a program that did not exit with 0. `name` is its address.
 pub fn failure(outcome: &Outcome, name: &str) -> Option<Error> {
-    let (code, hint) = match outcome.end? {
+    let (code, hint) = match outcome.end.unwrap_or(End::Exited) {
         _ if outcome.succeeded() => return None,
         End::Exited => ("nonzero-exit", "what it printed may say why"),
         End::Killed => ("killed", "see whether the server ran out of memory"),
