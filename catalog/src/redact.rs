@@ -121,7 +121,9 @@ fn private_key(text: &str, Range { start, end }: Range<usize>) -> Option<Range<u
             let label = end + at + LAST_LINE.len();
             return Some(start..run_end(text, label, |c| c.is_ascii_uppercase() || c == ' ' || c == '-'));
         }
-        if end > label_end && !may_be_of_a_key(line) && !lines.peek().is_some_and(|next| next.contains(LAST_LINE)) {
+        // Behind a log's prefix, a key's blank line or short last line looks like any other. The next line tells.
+        let goes_on = lines.peek().is_some_and(|next| next.contains(LAST_LINE) || may_be_of_a_key(next));
+        if end > label_end && !may_be_of_a_key(line) && !goes_on {
             return Some(start..end - 1);
         }
         end += line.len();
@@ -129,14 +131,13 @@ fn private_key(text: &str, Range { start, end }: Range<usize>) -> Option<Range<u
     Some(start..end)
 }
 
-/// A key may begin with headers and a blank line, and each line may stand behind a prefix such as `app[12]:`.
+/// A key may begin with headers, and each line may stand behind a prefix such as `app[12]:`.
 fn may_be_of_a_key(line: &str) -> bool {
     let is_base64 = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
     !line.trim().contains(char::is_whitespace)
         || line.find(|c| !is_base64(c)).is_none_or(|length| length >= 16)
         || line.split(|c| !is_base64(c)).any(|run| run.len() >= 48)
         || ["Proc-Type:", "DEK-Info:", "Version:", "Comment:"].iter().any(|header| line.contains(header))
-        || line.trim_end().ends_with("]:")
 }
 
 fn token(text: &str, Range { start, end }: Range<usize>) -> Option<Range<usize>> {

@@ -60,4 +60,6 @@ fn a_key_ends_where_the_text_stops_looking_like_one() {
     ];
     let logged: String = lines.iter().map(|line| format!("app[7]: {line}\n")).collect();
     assert_eq!(clean(&format!("{logged}app[7]: ready\n")), "app[7]: [redacted]\napp[7]: ready\n");
+    let composed = logged.replace("app[7]:", "web-1  |");
+    assert_eq!(clean(&composed), "web-1  | [redacted]\n");
 }
