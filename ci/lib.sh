@@ -42,6 +42,12 @@ conda_install() {
     done
 }
 
+# Puts node and npm on the path. Debian 12's Node is too old for the checkers of the site.
+node_install() {
+    conda_install nodejs=22.22.3
+    ln -sf "$tools/conda/nodejs/bin/node" "$tools/conda/nodejs/bin/npm" "$tools/bin"
+}
+
 fail() {
     echo "error: $*" >&2
     exit 1

@@ -6,6 +6,7 @@
 conda_install rclone
 
 if [ ! -x "$tools/pm2/node_modules/.bin/pm2" ]; then
+    node_install
     step "Installing pm2"
     npm install --prefix "$tools/pm2" --silent --no-audit --no-fund --ignore-scripts pm2@6
 fi

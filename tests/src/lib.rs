@@ -19,7 +19,7 @@ pub use binaries::{binary, cargo, project};
 pub use container::Container;
 pub use draft::Draft;
 pub use guide::{code_blocks, expect_file};
-pub use needs::{has, program, tools};
+pub use needs::{has, node, program, tools};
 pub use patience::eventually;
 pub use ran::{Ran, run};
 pub use s3::S3Server;

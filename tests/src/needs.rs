@@ -31,6 +31,11 @@ pub fn tools() -> PathBuf {
     env::var_os("AROMBA_TEST_TOOLS").unwrap_or("/var/cache/aromba-test-tools".into()).into()
 }
 
+/// The Node that `ci/setup.d` installs. The machine's own may be too old.
+pub fn node() -> PathBuf {
+    tools().join("bin/node")
+}
+
 /// Where a program is: on the path, or among the system's own.
 pub fn program(name: impl AsRef<Path>) -> Option<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();

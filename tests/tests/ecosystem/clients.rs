@@ -3,15 +3,11 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use aromba_tests::{World, tools};
+use aromba_tests::{World, node, tools};
 
 /// A program of the Python environment.
 pub fn python_program(name: &str) -> PathBuf {
     tools().join("clients/bin").join(name)
-}
-
-pub fn node() -> PathBuf {
-    tools().join("conda/nodejs/bin/node")
 }
 
 pub fn skills_script() -> PathBuf {

@@ -3,10 +3,10 @@
 use std::fs;
 
 use aromba_catalog::{Digest, package};
-use aromba_tests::{Draft, WebHost, World, require, run, tree, write};
+use aromba_tests::{Draft, WebHost, World, node, require, run, tree, write};
 use serde_json::{Value, json};
 
-use crate::clients::{node, npx_skills, skills_script};
+use crate::clients::{npx_skills, skills_script};
 use crate::export::ferns;
 
 fn world() -> World {
