@@ -19,8 +19,8 @@ pub struct Cli {
 const EXAMPLE: &str = "Example:
   aromba-publish keygen --secrets ~/secrets
   aromba-publish new skills/hello
-  aromba-publish build skills --sign-with ~/secrets/release.key --out catalog --first-release
-  aromba-publish serve catalog";
+  aromba-publish build skills --sign-with ~/secrets/release.key --out dist/catalog --first-release
+  aromba-publish serve dist/catalog";
 
 #[derive(Subcommand)]
 pub enum Command {

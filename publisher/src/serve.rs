@@ -15,7 +15,7 @@ use tiny_http::{Header, Method, Request, Response, ResponseBox, Server};
 
 /// Preview a built catalog on loopback
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  aromba-publish serve catalog --port 8000")]
+#[command(after_help = "Example:\n  aromba-publish serve dist/catalog --port 8000")]
 pub struct Args {
     /// What `build --out` wrote
     #[arg(value_name = "DIR")]

@@ -1,5 +1,6 @@
 //! `build`: lint, pack, sign, verify, render, and then replace the index.
 
+mod dropped;
 mod history;
 mod output;
 mod publish;
@@ -26,8 +27,8 @@ pub use publish::publish;
 /// unchanged files alone. In CI, put the key file's text in AROMBA_RELEASE_KEY and its password in AROMBA_KEY_PASSWORD.
 #[derive(clap::Args)]
 #[command(after_help = "Example:
-  aromba-publish build skills --sign-with ~/secrets/release.key --out catalog --first-release
-  aromba-publish build skills --out catalog --from https://aro.mba/skills/")]
+  aromba-publish build skills --sign-with ~/secrets/release.key --out dist/catalog --first-release
+  aromba-publish build skills --out dist/catalog --from https://aro.mba/skills/")]
 pub struct Args {
     /// The folder of skills
     #[arg(value_name = "SKILLS")]
@@ -81,6 +82,7 @@ pub fn run(args: &Args, json: bool) -> Result<Exit> {
     if let Some(exit) = report.gate(json) {
         return Ok(exit);
     }
+    dropped::require_right_folder(&args.skills, &sources, published.as_ref())?;
     let signer = Signer::for_release(args.sign_with.as_deref())?;
     let built = publish(&sources, published.as_ref(), &chain, &signer, output, args.clock.now())?;
     if json {

@@ -34,12 +34,19 @@ impl Output {
     /// Waits for any other build in this folder, and changes nothing.
     pub fn open(folder: &Path) -> Result<Self> {
         let lock = folder.exists().then(|| Lock::wait(folder, Sharing::Exclusive)).transpose()?;
-        let has = |name: &str| folder.join(name).exists();
-        if has("index.html") && !has("sigs") {
-            let message = format!("{} holds a site that is no catalog", folder.display());
-            return Err(Error::new("out-not-a-catalog", message, "give --out a folder of its own"));
+        let output = Self { folder: folder.into(), lock, was_interrupted: false, written: Mutex::default() };
+        output.require_own_folder().map(|()| output)
+    }
+
+    /// The whole folder gets uploaded, so a first build takes none that holds more than a web host's own files.
+    fn require_own_folder(&self) -> Result<()> {
+        if self.has("sigs") || self.workshop().exists() {
+            return Ok(());
         }
-        Ok(Self { folder: folder.into(), lock, was_interrupted: false, written: Mutex::default() })
+        let is_foreign = |name: &String| !name.starts_with('.') && name != "CNAME" && name != "lost+found";
+        let Some(foreign) = files::names_in(&self.folder)?.into_iter().find(is_foreign) else { return Ok(()) };
+        let message = format!("{} is no catalog, and holds `{foreign}`", self.folder.display());
+        Err(Error::new("out-not-a-catalog", message, "give --out a folder of its own"))
     }
 
     pub fn begin(&mut self) -> Result<()> {

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::release::{Releaser, Skills};
-use super::{Output, history, site};
+use super::{Output, dropped, history, site};
 use crate::cli::days_after;
 use crate::keys::{Chain, Signer};
 use crate::published::{Published, is_publishable};
@@ -83,10 +83,8 @@ fn warnings(sources: &Sources, published: Option<&Published>, chain: &Chain, now
     let unpinned = sources.listed().filter(|(listing, _)| !is_publishable(listing));
     let mut warnings: Vec<String> =
         unpinned.map(|(listing, _)| format!("{listing} is left out: its files have no digests yet")).collect();
-    let names: std::collections::BTreeSet<&str> = sources.listed().map(|(listing, _)| listing.name()).collect();
-    let gone = published.iter().flat_map(|published| &published.skills);
-    let gone = gone.filter(|(name, versions)| versions.offered.is_some() && !names.contains(name.as_str()));
-    warnings.extend(gone.map(|(name, _)| format!("{name} has no folder, so it is no longer offered")));
+    let gone = dropped::names(sources, published).into_iter();
+    warnings.extend(gone.map(|name| format!("{name} has no folder, so it is no longer offered")));
     if chain.has_pending() {
         warnings.push(format!("root {} is still waiting for signatures", chain.roots().len() + 1));
     }

@@ -33,6 +33,8 @@ pub struct Sources {
     pub settings: Settings,
     /// Each `catalog.toml` that was read.
     pub settings_files: Vec<Draft>,
+    /// Whether a path named one skill or `community/`, and so not a whole folder of skills.
+    pub is_part: bool,
 }
 
 impl Sources {
@@ -54,6 +56,7 @@ impl Sources {
             let path = if path.ends_with(manifest::FILE) { durable::folder_of(path) } else { path };
             std::fs::read_dir(path).at("list", path)?;
             let real = path.canonicalize().at("find", path)?;
+            sources.is_part |= is_skill(path) || real.ends_with(COMMUNITY);
             if is_skill(path) {
                 places.push((path.to_owned(), real));
                 continue;

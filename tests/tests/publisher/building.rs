@@ -140,11 +140,33 @@ fn it_writes_into_no_folder_that_is_somebody_elses() {
     let into = |out| ["build", "skills", "--sign-with", "secrets/release.key", "--first-release", "--out", out];
     write(world.path("blog/index.html"), "<h1>Mine</h1>");
     world.declines(&into("blog"), "out-not-a-catalog");
+    write(world.path("crate/Cargo.toml"), "");
+    world.declines(&into("crate"), "out-not-a-catalog").says("Cargo.toml");
+    ["pages/.git/HEAD", "pages/CNAME"].iter().for_each(|path| write(world.path(path), ""));
+    world.publish(&into("pages")).ok();
     world.declines(&into("."), "secret-in-public-folder");
     world.declines(&into("skills"), "out-holds-sources");
 
     let other = released(&[Draft::simple("web")]);
     world.declines(&into(other.path("catalog").to_str().unwrap()), "other-catalog");
+}
+
+#[test]
+fn a_wrong_path_withdraws_nothing() {
+    let world = released(&[Draft::simple("web"), Draft::simple("mail"), Draft::simple("guest").community()]);
+    let from = |skills| ["build", skills, "--sign-with", "secrets/release.key", "--out", "catalog"];
+    fs::create_dir(world.path("empty")).unwrap();
+    write(world.path("bare/catalog.toml"), "title = 'Ours'");
+    for (path, content) in crate::unpinned("hear", "https://files.invalid").files() {
+        write(world.path("unready/hear").join(path), content);
+    }
+    for skills in ["empty", "bare", "unready"] {
+        world.declines(&from(skills), "no-skills").says(skills);
+    }
+    for skills in ["skills/web", "skills/web/skill.toml", "skills/community"] {
+        world.declines(&from(skills), "part-of-the-skills").says("mail");
+    }
+    World::with_keys().declines_to_build(&["--first-release"], "no-skills");
 }
 
 #[test]

@@ -66,12 +66,13 @@ fn a_deleted_skill_is_remembered_until_it_comes_back() {
     let world = two_versions();
     let entry = world.entry("web");
     fs::remove_dir_all(world.path("skills/web")).unwrap();
+    world.add(&Draft::simple("other"));
     world.build(&[]).ok().says("web has no folder");
     assert!(world.entry("web").is_null());
 
     fs::rename(world.path("catalog"), world.path("live")).unwrap();
     world.build_with("release", "catalog", &["--from", "live"]).ok();
-    assert_eq!(world.check("catalog", &[]).ok().json()["packages"], 2);
+    assert_eq!(world.check("catalog", &[]).ok().json()["packages"], 3);
     world.add(&Draft::simple("web").version("1.1.0").file("README.md", "Other"));
     world.breaks_rule("version-changed");
     world.release(&[Draft::simple("web").version("1.1.0")]);

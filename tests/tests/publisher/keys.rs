@@ -73,6 +73,7 @@ fn at_a_terminal_a_new_password_is_typed_twice_and_never_shown() {
 #[test]
 fn only_a_release_key_of_a_sound_unexpired_root_signs() {
     let world = World::with_keys();
+    world.add(&Draft::simple("web"));
     let with = |key| ["build", "skills", "--out", "catalog", "--first-release", "--sign-with", key];
     world.declines(&with("secrets/root.key"), "not-a-release-key");
     world.declines(&with("keys/release.pub"), "bad-key");

@@ -43,7 +43,7 @@ fn once_the_newest_is_withdrawn_the_folder_may_go_back_to_the_one_before() {
 
 #[test]
 fn a_revocation_outlives_its_line_and_its_skill() {
-    let world = released(&[Draft::simple("web")]);
+    let world = released(&[Draft::simple("web"), Draft::simple("other")]);
     let sha256 = world.entry("web")["package"]["sha256"].clone();
     fs::remove_dir_all(world.path("skills/web")).unwrap();
     world.build(&[]).ok();
