@@ -38,8 +38,8 @@ stdout is one JSON document, and a failure is `{\"error\": {\"code\", \"message\
 | 4 | The run ended well, but with an alert |
 ";
 
-/// The help of a command, and of each below it.
-fn describe(world: &World, words: &[&str], page: &mut String) {
+/// The help of a command, and of each below it. Gives its opening, which must be what its parent lists it with.
+fn describe(world: &World, words: &[&str], page: &mut String) -> String {
     let args = [&words[1..], &["--help"]].concat();
     let help = if words[0] == "aromba-verify" { world.verify(&args) } else { world.publish(&args) }.ok().stdout;
     assert!(help.contains("Example"), "{words:?} has no example");
@@ -49,15 +49,20 @@ fn describe(world: &World, words: &[&str], page: &mut String) {
     *page +=
         &format!("\n{} {}\n\n```text\n{text}\n```\n", if words.len() == 1 { "##" } else { "###" }, words.join(" "));
     let listed = paragraphs.iter().filter_map(|paragraph| paragraph.strip_prefix("Commands:\n")).flat_map(str::lines);
-    for command in listed.filter_map(|line| line.split_whitespace().next()).filter(|command| *command != "help") {
-        describe(world, &[words, &[command]].concat(), page);
+    for (command, summary) in listed.filter_map(|line| line.trim().split_once(' ')).filter(|(name, _)| *name != "help")
+    {
+        let opening = describe(world, &[words, &[command]].concat(), page);
+        assert_eq!(summary.trim().split(" [alias").next().unwrap(), opening, "{words:?} {command}");
     }
+    paragraphs[0].into()
 }
 
 #[test]
 fn the_reference_is_each_commands_help_and_each_has_an_example() {
     let (world, mut page) = (World::with_keys(), COMMANDS_INTRODUCTION.to_string());
-    ["aromba-verify", "aromba-publish"].iter().for_each(|program| describe(&world, &[program], &mut page));
+    for program in ["aromba-verify", "aromba-publish"] {
+        describe(&world, &[program], &mut page);
+    }
     expect_file("docs/commands.md", &page);
 }
 

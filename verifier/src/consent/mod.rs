@@ -13,7 +13,7 @@ use aromba_io::terminal;
 
 use crate::store::{Record, Store};
 
-/// Consent that is given ahead, on the command line.
+// Consent that is given ahead, on the command line. A doc comment would replace each command's summary in its help.
 #[derive(Clone, Default, clap::Args)]
 pub struct Given {
     /// Answer yes where y/N would be asked
