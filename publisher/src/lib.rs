@@ -12,6 +12,7 @@ mod new;
 mod pin;
 mod published;
 mod schema;
+mod scratch;
 mod serve;
 mod sources;
 mod suspect;

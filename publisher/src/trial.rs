@@ -2,8 +2,7 @@
 
 use std::env;
 use std::ffi::OsStr;
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -16,6 +15,7 @@ use jiff::Timestamp;
 use crate::build::{self, Output};
 use crate::keys::{Chain, Signer, keygen};
 use crate::lint::Report;
+use crate::scratch::Scratch;
 use crate::sources::{Draft, Sources};
 
 const VERIFIER: &str = "aromba-verify";
@@ -58,8 +58,7 @@ pub fn run(args: &Args, json: bool) -> Result<Exit> {
         return Err(Error::new("not-a-skill", format!("{} is not one skill", args.path.display()), "name its folder"));
     };
     let chore = choose(listing, args)?;
-    let scratch = tempfile::Builder::new().prefix("aromba-try-").permissions(Permissions::from_mode(0o755)).tempdir();
-    let scratch = scratch.at("create a folder in", env::temp_dir())?;
+    let scratch = Scratch::new("aromba-try-")?;
     let server = Server { program: find_verifier()?, prefix: scratch.path().join("prefix") };
     server.install(scratch.path(), &sources, listing.name(), Digest::of(&package::pack(files)?))?;
     for (name, file) in &args.secret {

@@ -1,9 +1,11 @@
 //! `new`, `try`, `asks`, and the program's own help.
 
 use std::fs;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 
 use aromba_catalog::commands::{ACTIONS, READ_ONLY};
-use aromba_tests::{Draft, Ran, World, binary, run, tree, write};
+use aromba_tests::{Draft, Ran, World, binary, eventually, run, tree, write};
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::{Maintainer, items, rules};
 
@@ -74,6 +76,25 @@ fn try_asks_before_a_chore_that_is_not_green() {
     assert!(tree(&folder).is_empty());
     attempt(&world, &["skills/web", "change", "--yes"]).ok();
     assert_eq!(fs::read_to_string(folder.join("file")).unwrap(), "changed\n");
+}
+
+#[test]
+fn try_that_is_interrupted_leaves_no_folder() {
+    let world = World::with_keys();
+    let (folder, temporary) = (world.path("scratch"), world.path("tmp"));
+    [&folder, &temporary].into_iter().for_each(|made| fs::create_dir(made).unwrap());
+    let body = format!("touch {}/began; sleep 600", folder.display());
+    world.add(&Draft::new("web").permissions(&format!("paths_write = [{folder:?}]")).chore("wait", "red", "", &body));
+    for signal in [Signal::INT, Signal::KILL] {
+        let mut command = world.command(binary("aromba-publish"));
+        command.args(["try", "skills/web", "wait", "--yes"]).env("TMPDIR", &temporary).process_group(0);
+        let mut trial = command.spawn().unwrap();
+        eventually("the chore runs", || fs::remove_file(folder.join("began")).is_ok());
+        // A terminal sends Ctrl-C to the whole group.
+        kill_process_group(Pid::from_child(&trial), signal).unwrap();
+        assert_eq!(trial.wait().unwrap().signal(), Some(signal.as_raw()));
+        eventually("the folder is gone", || fs::read_dir(&temporary).unwrap().count() == 0);
+    }
 }
 
 #[test]
