@@ -20,6 +20,25 @@ fn a_yanked_version_is_not_installed_anew_and_an_installed_one_runs_on() {
 }
 
 #[test]
+fn a_withdrawn_version_is_neither_an_update_nor_a_suggestion() {
+    for how in ["yanked", "revoked"] {
+        let world = World::installed(&[Draft::simple("alpha").version("0.9.0")]);
+        world.release(&[Draft::simple("alpha"), Draft::simple("beta").table("suggest", "when = ['binary:sh']")]);
+        world.verify(&["refresh"]).ok();
+        world.verify(&["status"]).ok().says("0.9.0 -> 1.0.0");
+        world.verify(&["suggest"]).ok().says("beta");
+
+        withdraw(&world, how, &["alpha", "beta"]);
+        world.verify(&["refresh"]).ok();
+        world.verify(&["status"]).ok().never_says("1.0.0");
+        world.verify(&["suggest"]).ok().never_says("beta");
+        world.verify(&["update", "--yes"]).ok().says(&format!("is {how}: it eats logs"));
+        world.verify(&["list"]).ok().says("0.9.0").never_says("1.0.0");
+        world.refuses(&["update", "alpha", "--yes"], how);
+    }
+}
+
+#[test]
 fn nothing_of_a_revoked_version_runs_or_is_read_until_it_is_updated() {
     let alpha = Draft::simple("alpha").tool("peek", "{}", "echo peeked");
     let world = World::installed(&[alpha.clone(), Draft::knowledge("notes", "page", "Advice")]);

@@ -183,3 +183,18 @@ fn status_names_a_chore_whose_timer_does_not_fire() {
     server.after_days(2, "run t/c --scheduled").ok();
     assert_eq!(overdue(3), NOTHING);
 }
+
+#[test]
+fn a_watcher_that_cannot_see_shows_once_in_status_and_hides_no_other_failure() {
+    let body = "test ! -e @/broken || exit 1\nalert --key blind 'Cannot see the log'; exit 1";
+    let server = Server::with_chore("green", "", body);
+    server.say("chore on t").ok();
+    let kinds = || ["alerts", "failures"].map(|kind| server.json("status")[kind].as_array().unwrap().len());
+    server.say("run t/c").exits(1);
+    assert_eq!(kinds(), [1, 0]);
+    server.say("status").ok().says("Cannot see the log").never_says("All is well");
+
+    server.sh("touch broken");
+    server.say("run t/c").exits(1);
+    assert_eq!(kinds(), [1, 1]);
+}

@@ -31,7 +31,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         match propose(&mut installer, wanted, &mut report) {
             Ok(proposal) => proposals.extend(proposal),
             Err(error) if !everything => return Err(error),
-            Err(error) if matches!(&*error.code, "unknown-skill" | "yanked") => report.left(&wanted.name, error),
+            Err(error) if matches!(&*error.code, "unknown-skill" | "yanked" | "revoked") => {
+                report.left(&wanted.name, error)
+            }
             Err(error) => failures.push((wanted.name.as_str(), error)),
         }
     }
