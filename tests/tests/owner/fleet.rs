@@ -43,6 +43,29 @@ fn a_bare_server_comes_to_the_lock_file_and_then_nothing_changes() {
 }
 
 #[test]
+fn a_bare_server_is_not_pinned_for_want_of_the_pin() {
+    let world = frozen();
+    world.refuses(&["apply", "lock"], "needs-pin").exits(3).says("guarded 1.0.0");
+    world.attend(&["apply", "lock"]).finish().exits(3).says("--pin-file");
+    assert!(!world.path("prefix").exists());
+
+    world.set_pin();
+    world.refuses(&["apply", "lock"], "needs-pin").exits(3);
+    write(world.path("wrong"), "000000");
+    world.verify(&["apply", "lock", "--json", "--pin-file", "wrong"]).refused("wrong-pin").exits(3);
+    world.refuses(&["refresh"], "not-initialized");
+}
+
+#[test]
+fn a_bare_server_needs_no_pin_where_no_skill_does() {
+    let world = World::installed(&[Draft::simple("plain")]);
+    write(world.path("lock"), world.verify(&["freeze"]).ok().stdout);
+    fs::remove_dir_all(world.path("prefix")).unwrap();
+    world.verify(&["apply", "lock"]).ok();
+    assert_eq!(installed(&world), ["plain 1.0.0"]);
+}
+
+#[test]
 fn drift_is_named_by_check_and_mended_by_apply() {
     let world = frozen();
     world.verify(&APPLY).ok();

@@ -98,3 +98,15 @@ fn another_fingerprint_needs_repin() {
     world.verify(&["update", "--yes"]).ok().says("ours was left");
     assert_eq!(installed(&world), ["ours 1.0.0", "theirs 1.0.0"]);
 }
+
+#[test]
+fn init_that_has_pinned_the_catalog_does_not_claim_that_nothing_changed() {
+    let world = World::with_keys();
+    world.release(&[networked("system")]);
+    let init = ["init", "catalog", "--trust", &world.fingerprint()];
+    let decline = || world.attend(&init).answer("Choose a PIN: ", "").finish();
+    decline().exits(1).says("the catalog is pinned").never_says("nothing changed");
+    let before = world.server_state();
+    decline().exits(3).says("nothing changed");
+    assert_eq!(world.server_state(), before);
+}

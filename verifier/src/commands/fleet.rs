@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use aromba_catalog::error::Exit;
-use aromba_catalog::{Error, Result};
+use aromba_catalog::trust::{Source, VerifiedIndex};
+use aromba_catalog::{Error, Listing, Result};
 use aromba_io::terminal;
 use serde_json::json;
 
@@ -13,8 +14,8 @@ use crate::consent::{Approved, Given, Proposal, require_yes};
 use crate::install::enabling::set_enabled;
 use crate::install::{Installer, Report, Wanted, pinning};
 use crate::lock_file::{Action, LockFile, LockedSkill, Step};
-use crate::store::Locked;
 use crate::store::config::{Config, catalog_address};
+use crate::store::{Locked, Store};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  aromba-verify apply aromba.lock --pin-file /root/pin")]
@@ -70,28 +71,52 @@ pub fn apply(context: &Context, args: ApplyArgs) -> Result<Exit> {
     )
 }
 
-/// Every package is verified, every setting judged and every consent in hand before any skill changes.
 fn carry_out(context: &Context, args: &ApplyArgs, lock: &LockFile, steps: &[Step]) -> Result<()> {
-    let named = |actions: &[Action]| {
-        Vec::from_iter(steps.iter().filter(|step| actions.contains(&step.action)).map(|step| &step.name))
-    };
-    let store = if named(&[Action::Pin]).is_empty() {
-        context.store.lock()?
-    } else {
-        let config = Config { catalog: catalog_address(&lock.catalog)?, ..context.store.config()? };
-        pinning::pin(&context.store, &config, lock.fingerprint, false)?.0
-    };
-    let removals = named(&[Action::Remove]);
+    let removals = named(steps, &[Action::Remove]);
     if !removals.is_empty() {
         require_yes(args.yes, &format!("remove {}", aromba_catalog::text::list(&removals)), "--yes")?;
     }
+    if named(steps, &[Action::Pin]).is_empty() {
+        return change_skills(context, &context.store.lock()?, args, lock, steps);
+    }
+    let config = Config { catalog: catalog_address(&lock.catalog)?, ..context.store.config()? };
+    let judge = |index: &VerifiedIndex, source: &mut dyn Source| {
+        for name in named(steps, &[Action::Install]) {
+            let release = index.get_version(source, name, &lock.skills[name].version)?;
+            if release.listing.needs_pin() {
+                return require_pin(&context.store, args, &release.listing);
+            }
+        }
+        Ok(())
+    };
+    let (store, _) = pinning::pin(&context.store, &config, lock.fingerprint, false, &judge)?;
+    change_skills(context, &store, args, lock, steps).map_err(pinning::after_pinning)
+}
 
+fn named<'a>(steps: &'a [Step], actions: &[Action]) -> Vec<&'a String> {
+    steps.iter().filter(|step| actions.contains(&step.action)).map(|step| &step.name).collect()
+}
+
+/// For a server with no catalog, which must stay so if the PIN is lacking.
+fn require_pin(store: &Store, args: &ApplyArgs, listing: &Listing) -> Result<()> {
+    if pin::is_set(store) {
+        pin::check(store, args.pin_file.as_deref(), "apply the lock file").map(drop)
+    } else if args.pin_file.is_some() {
+        Ok(())
+    } else {
+        let message = format!("it takes the PIN to install {listing}, and none is set");
+        Err(Error::new("needs-pin", message, "add --pin-file FILE, which sets it").needs_consent())
+    }
+}
+
+/// Every package is verified, every setting judged and every consent in hand before any skill changes.
+fn change_skills(context: &Context, store: &Locked, args: &ApplyArgs, lock: &LockFile, steps: &[Step]) -> Result<()> {
     // A server that needs no package needs no network.
-    let packages = named(&[Action::Install, Action::Update, Action::Repair]);
+    let packages = named(steps, &[Action::Install, Action::Update, Action::Repair]);
     if !packages.is_empty() {
-        let mut installer = Installer::refreshed(&store, context.aromba_version.as_deref())?;
+        let mut installer = Installer::refreshed(store, context.aromba_version.as_deref())?;
         let proposals = packages.iter().map(|name| propose(&mut installer, name, &lock.skills[*name]));
-        let approved = approve(&store, args, proposals.collect::<Result<_>>()?)?;
+        let approved = approve(store, args, proposals.collect::<Result<_>>()?)?;
         approved.iter().try_for_each(|approved| installer.commit(approved, &mut Report::default()))?;
     }
     for (name, wanted) in &lock.skills {
@@ -100,9 +125,9 @@ fn carry_out(context: &Context, args: &ApplyArgs, lock: &LockFile, steps: &[Step
         for chore in &record.listing.chores {
             store.choose(&record, chore, choices[&chore.name].clone())?;
         }
-        set_enabled(&store, name, wanted.enabled)?;
+        set_enabled(store, name, wanted.enabled)?;
     }
-    removals.iter().try_for_each(|name| store.remove(name, false))
+    named(steps, &[Action::Remove]).iter().try_for_each(|name| store.remove(name, false))
 }
 
 fn propose(installer: &mut Installer, name: &str, wanted: &LockedSkill) -> Result<Proposal> {

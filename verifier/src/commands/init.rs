@@ -49,11 +49,13 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let new_pin =
         args.pin_file.as_deref().filter(|_| !pin::is_set(store)).map(|file| NewPin::choose(Some(file))).transpose()?;
 
-    let (locked, index) = pinning::pin(store, &config, args.trust, args.repin)?;
+    let is_same = pinning::is_pinned(store, args.trust, args.repin)? && config == store.config()?;
+    let (locked, index) = pinning::pin(store, &config, args.trust, args.repin, &|_, _| Ok(()))?;
 
     let mut report = Report::default();
     if args.pin_file.is_some() || terminal::is_attended() {
-        set_up_base(context, &locked, &index, new_pin, args.pin_file.as_deref(), &mut report)?;
+        set_up_base(context, &locked, &index, new_pin, args.pin_file.as_deref(), &mut report)
+            .map_err(|error| if is_same { error } else { pinning::after_pinning(error) })?;
         if args.yes || !report.skills.is_empty() {
             switching::offer_watchers(&locked, args.yes)?;
         }
