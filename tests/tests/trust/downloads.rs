@@ -41,6 +41,15 @@ fn kept_model(world: &World) -> Vec<u8> {
 }
 
 #[test]
+fn a_stray_file_beside_the_downloads_fails_verify() {
+    let (world, _host, install) = capability(&model());
+    world.verify(&words(&install)).ok();
+    world.verify(&["verify"]).ok();
+    write(world.path("prefix/var/lib/aromba/models/listener/stray"), "");
+    world.refuses(&["verify"], "file-changed").says("listener/stray is not part of the package");
+}
+
+#[test]
 fn a_download_that_drops_again_and_again_goes_on_where_it_ended() {
     let (world, host, install) = capability(&model());
     host.on("/model", |_, usual| usual.pace(Pace::DropAfter(SIZE / 5)));

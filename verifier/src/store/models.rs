@@ -91,6 +91,13 @@ impl Store {
         Ok(files.flat_map(|files| [Some(files.program), files.model]).flatten().collect())
     }
 
+    /// What lies in a skill's folder of models, and is none of its files.
+    pub fn stray_models(&self, listing: &Listing) -> Result<Vec<Difference>> {
+        let (own, found) = (self.fetched_files(listing)?, files::paths_in(&self.models(listing.name()))?);
+        let strays = found.into_iter().filter(|path| own.iter().all(|file| file.path != *path));
+        Ok(strays.map(|path| Difference { path, fault: Fault::Extra }).collect())
+    }
+
     pub(super) fn fetched_bytes(&self, record: &Record) -> u64 {
         self.fetched_files(&record.listing).iter().flatten().map(Fetched::size).sum()
     }
