@@ -53,7 +53,7 @@ fn a_hard_link_is_replaced_and_never_written_through() {
 #[test]
 fn a_second_name_of_a_setuid_program_comes_back_without_the_bit() {
     let server = with_secret();
-    server.sh("chmod 4755 ../outside/file; ln ../outside/file app/planted");
+    server.sh("chmod 4755 ../outside/file; for name in planted kept; do ln ../outside/file app/$name; done");
     let id = act(&server, "rm planted");
     server.say(&format!("undo {id}")).ok();
     assert_eq!(server.sh("stat -c %a app/planted ../outside/file").stdout, "755\n4755\n");

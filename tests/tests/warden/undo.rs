@@ -61,6 +61,33 @@ fn every_kind_of_change_is_taken_back_and_the_undo_can_be_undone() {
 }
 
 #[test]
+fn hard_links_come_back_as_one_file() {
+    let server = server();
+    server.sh("cd app; mkdir sub; for name in gone half edited later; do echo $name > $name; ln $name sub/$name; done
+        ln gone third");
+    let id = act(&server, "rm gone sub/gone third half later; echo run >> edited");
+    server.sh("echo you > app/sub/later");
+    server.say(&format!("undo {id}")).ok().never_says("left alone");
+    server.sh("cd app; for name in gone half edited; do test $name -ef sub/$name; done; test gone -ef third");
+    let files = ["gone", "half", "edited", "later", "sub/later"].map(|name| server.read(&format!("app/{name}")));
+    assert_eq!(files, ["gone\n", "half\n", "edited\n", "later\n", "you\n"]);
+}
+
+#[test]
+fn holes_take_no_space_in_the_snapshot_or_after_the_undo() {
+    let server = server();
+    server.sh("cd app; truncate -s 20M empty middle tail; echo x >> tail; echo small > next
+        for at in 0 9000001; do echo x | dd of=middle bs=1 seek=$at conv=notrunc; done");
+    let before = picture(&server);
+    let kilobytes = |path: &str| server.sh(&format!("du -sk {path} | cut -f1")).stdout.trim().parse::<u64>().unwrap();
+    let id = act(&server, "rm empty middle next tail");
+    assert!(kilobytes("../prefix/var/lib/aromba/snapshots") < 1024);
+    server.say(&format!("undo {id}")).ok();
+    assert_eq!(picture(&server), before);
+    assert!(kilobytes("app") < 1024);
+}
+
+#[test]
 fn later_work_is_named_and_left_alone() {
     let server = server();
     server.sh("cd app; for name in again other deleted gone plain mode; do echo old > $name; done");

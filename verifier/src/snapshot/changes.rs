@@ -1,6 +1,6 @@
 //! What a run changed: the difference between the snapshot and the files as the run left them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 
 use aromba_catalog::{Digest, Result};
@@ -17,18 +17,29 @@ pub struct Change {
     pub path: Name,
     pub before: Option<Entry>,
     pub after: Option<Entry>,
+    /// Another name that the file had: one that the run left alone, or else the first to be restored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub twin: Option<Name>,
 }
 
 /// Sorted by path. Only files that were touched are read.
 pub fn between(before: Tree, after: Tree, pack: &Pack) -> Result<Vec<Change>> {
     let (mut before, mut after) = (before.into_iter().peekable(), after.into_iter().peekable());
-    let (mut changes, mut cursor) = (Vec::new(), Cursor::default());
+    let (mut changes, mut cursor, mut twins) = (Vec::new(), Cursor::default(), BTreeMap::new());
     while let Some(path) = before.peek().into_iter().chain(after.peek()).map(|(path, _)| path).min().cloned() {
         let [before, after] = [&mut before, &mut after].map(|tree| Some(tree.next_if(|(next, _)| *next == path)?.1));
-        let mut change = Change { path, before, after };
-        if change.is_real(&mut cursor, pack).at("read", change.path.path())? {
+        let mut change = Change { path, before, after, twin: None };
+        let is_real = change.is_real(&mut cursor, pack).at("read", change.path.path())?;
+        if let Some(file) = change.shared_file().filter(|file| !is_real || !twins.contains_key(file)) {
+            twins.insert(file, change.path.clone());
+        }
+        if is_real {
             changes.push(change);
         }
+    }
+    for change in &mut changes {
+        change.twin =
+            change.shared_file().and_then(|file| twins.get(&file)).filter(|twin| **twin != change.path).cloned();
     }
     Ok(changes)
 }
@@ -48,6 +59,11 @@ pub fn forget_later_work(after: &mut Tree, before: &Tree, ended: (i64, i64)) {
 }
 
 impl Change {
+    /// What all the names of one file had in common. The time tells inodes of two file systems apart.
+    fn shared_file(&self) -> Option<(u64, (i64, i64))> {
+        self.before.as_ref().filter(|old| old.has_other_names).map(|old| (old.inode, old.ctime))
+    }
+
     /// Notes the digest of the new file. A file that was written again with the same bytes is no change.
     fn is_real(&mut self, cursor: &mut Cursor, pack: &Pack) -> io::Result<bool> {
         if self.before.as_ref().zip(self.after.as_ref()).is_some_and(|(old, new)| new.is_untouched(old)) {

@@ -3,12 +3,13 @@
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io;
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::MetadataExt;
 
 use aromba_io::durable::UNFINISHED;
 use rustix::fs::{
-    AtFlags, Gid, Mode, OFlags, RenameFlags, Timespec, Timestamps, UTIME_OMIT, Uid, XattrFlags, chownat, fchmod,
-    fchown, fremovexattr, fsetxattr, futimens, mkdirat, openat, renameat_with, symlinkat, unlinkat,
+    AtFlags, CWD, Gid, Mode, OFlags, RenameFlags, Timespec, Timestamps, UTIME_OMIT, Uid, XattrFlags, chownat, fchmod,
+    fchown, fremovexattr, fsetxattr, futimens, linkat, mkdirat, openat, renameat_with, symlinkat, unlinkat,
 };
 use rustix::io::Errno;
 
@@ -57,11 +58,19 @@ pub fn begin_folder(folder: &Folder, name: &OsStr, old: &Entry, now: Option<&Ent
     Ok(Step::Begun { inode: found.ino() })
 }
 
-/// Makes a file or link beside its place, and moves it there whole.
-pub fn replace(folder: &Folder, name: &OsStr, old: &Entry, replaces: bool, pack: &Pack) -> io::Result<()> {
+/// Makes a file or link beside its place, and moves it there whole. With a `twin`, it is another name of that.
+pub fn replace(
+    folder: &Folder,
+    name: &OsStr,
+    old: &Entry,
+    replaces: bool,
+    pack: &Pack,
+    twin: Option<&File>,
+) -> io::Result<()> {
     let beside = format!("{UNFINISHED}undo");
     let make = || match &old.target {
         Some(target) => make_link(folder, &beside, &target.0, old),
+        None if twin.is_some_and(|twin| make_hard_link(folder, &beside, twin).is_ok()) => Ok(()),
         None => make_file(folder, &beside, old, pack),
     };
     let discard = || unlinkat(&folder.fd, &beside, AtFlags::empty());
@@ -87,6 +96,11 @@ fn make_link(folder: &Folder, name: &str, target: &OsStr, old: &Entry) -> io::Re
         return Err(io::Error::other(CHANGED_SINCE));
     }
     Ok(chownat(&link, "", Some(Uid::from_raw(old.uid)), Some(Gid::from_raw(old.gid)), AtFlags::EMPTY_PATH)?)
+}
+
+/// By descriptor, so that it names the very file that was checked.
+fn make_hard_link(folder: &Folder, name: &str, twin: &File) -> io::Result<()> {
+    Ok(linkat(CWD, format!("/proc/self/fd/{}", twin.as_raw_fd()), &folder.fd, name, AtFlags::SYMLINK_FOLLOW)?)
 }
 
 fn make_file(folder: &Folder, name: &str, old: &Entry, pack: &Pack) -> io::Result<()> {

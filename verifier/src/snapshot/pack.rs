@@ -8,7 +8,8 @@ use std::path::Path;
 use aromba_catalog::{Digest, Result};
 use aromba_io::{PathContext, files};
 use rustix::buffer::spare_capacity;
-use rustix::fs::{FallocateFlags, fallocate, fgetxattr, flistxattr, flistxattr_query, fstat};
+use rustix::fs::SeekFrom::{Data, Hole};
+use rustix::fs::{FallocateFlags, fallocate, fgetxattr, flistxattr, flistxattr_query, fstat, seek};
 use rustix::io::Errno;
 
 use super::entry::{Entry, Kind, Name};
@@ -53,13 +54,12 @@ impl Pack {
     }
 
     pub fn extract(&self, entry: &Entry, mut to: &File) -> io::Result<()> {
-        let mut bytes = self.bytes_of(entry)?;
         let copied = if entry.size < LARGE {
             let mut small = Vec::with_capacity(entry.size as usize);
-            bytes.read_to_end(&mut small)?;
+            self.bytes_of(entry)?.read_to_end(&mut small)?;
             to.write_all(&small).map(|()| small.len() as u64)?
         } else {
-            io::copy(&mut bytes, &mut to)?
+            copy_with_holes(&self.0, entry.offset, entry.size, to, 0)?
         };
         if copied == entry.size { Ok(()) } else { Err(io::Error::other("its copy in the snapshot is cut short")) }
     }
@@ -82,16 +82,34 @@ impl Pack {
 }
 
 fn append(pack: &mut BufWriter<File>, end: u64, file: File, entry: &mut Entry, small: &mut Vec<u8>) -> io::Result<()> {
-    let mut bytes = file.take(entry.size);
     if entry.size < LARGE {
         small.clear();
-        (entry.offset, entry.size) = (end, bytes.read_to_end(small)? as u64);
+        (entry.offset, entry.size) = (end, file.take(entry.size).read_to_end(small)? as u64);
         return pack.write_all(small);
     }
     entry.offset = pack.seek(SeekFrom::Start(end.next_multiple_of(LARGE)))?;
-    // Between two files this is `copy_file_range`, which makes reflinks.
-    entry.size = io::copy(&mut bytes, pack.get_mut())?;
+    entry.size = copy_with_holes(&file, 0, entry.size, pack.get_ref(), entry.offset)?;
     Ok(())
+}
+
+/// Copies up to `size` bytes from `start` to `offset`, and gives their number. `to` then ends, and stands, behind them.
+fn copy_with_holes(mut from: &File, start: u64, size: u64, mut to: &File, offset: u64) -> io::Result<u64> {
+    let (mut at, end) = (start, start + size);
+    while at < end {
+        let next = seek(from, Data(at)).and_then(|data| Ok((data, seek(from, Hole(data))?)));
+        let (data, hole) = match next {
+            Err(Errno::NXIO) => break,
+            other => other?,
+        };
+        from.seek(SeekFrom::Start(data))?;
+        to.seek(SeekFrom::Start(offset + data - start))?;
+        // Between two files this is `copy_file_range`, which makes reflinks.
+        io::copy(&mut from.take(hole.min(end).saturating_sub(data)), &mut to)?;
+        at = hole;
+    }
+    let copied = size.min(from.metadata()?.len().saturating_sub(start));
+    to.set_len(offset + copied)?;
+    to.seek(SeekFrom::End(0)).map(|_| copied)
 }
 
 fn attributes(file: &File, buffer: &mut Vec<u8>) -> io::Result<Vec<(Name, Vec<u8>)>> {

@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
-use rustix::fs::syncfs;
+use aromba_io::files;
+use rustix::fs::{fstat, syncfs};
 use serde::{Deserialize, Serialize};
 
 use super::changes::{Change, digest_at};
-use super::entry::{Entry, Kind};
+use super::entry::{Entry, Kind, Name};
 use super::folder::Cursor;
 use super::make::{CHANGED_SINCE, HALF_MADE, Step, begin_folder, dress, open_folder, replace, unlink};
 use super::pack::Pack;
@@ -150,6 +151,8 @@ impl Restorer<'_> {
             None if change.after.as_ref().is_none_or(|left| needs_clearing(old, left)) => {}
             _ => return Ok(Step::Left(CHANGED_SINCE)),
         }
+        // A twin that cannot be read is no reason to go without the file.
+        let twin = change.twin.as_ref().and_then(|twin| self.open_twin(twin, old).ok().flatten());
         // In another user's folder, a file may be open to those whom its old folder kept out.
         let found = self.cursor.seek(change.path.path())?.filter(|(folder, _)| folder.uid == old.folder_uid);
         let Some((folder, name)) = found else { return Ok(Step::Left("its folder is gone, or has changed hands")) };
@@ -163,8 +166,20 @@ impl Restorer<'_> {
         let still_there = now.as_ref().filter(|_| in_the_way.is_none());
         match old.kind {
             Kind::Folder => begin_folder(folder, name, old, still_there),
-            _ => replace(folder, name, old, still_there.is_some(), self.pack).map(|()| Step::Done),
+            _ => replace(folder, name, old, still_there.is_some(), self.pack, twin.as_ref()).map(|()| Step::Done),
         }
+    }
+
+    /// The file's other name, if that is as the file was. A privileged program gets no second name.
+    fn open_twin(&mut self, twin: &Name, old: &Entry) -> io::Result<Option<File>> {
+        let is_privileged = old.mode > 0o777 || old.attributes.iter().any(|(name, _)| name.0 == "security.capability");
+        if is_privileged || !self.cursor.entry(twin.path())?.is_some_and(|now| old.looks_like(&now)) {
+            return Ok(None);
+        }
+        let Some(file) = self.cursor.read(twin.path())? else { return Ok(None) };
+        let is_same = old.looks_like(&Entry::new(&fstat(&file)?, old.folder_uid))
+            && files::digest((&file).take(old.size))? == self.pack.digest(old)?;
+        Ok(is_same.then_some(file))
     }
 
     fn finish_folder(&mut self, change: &Change, old: &Entry, inode: u64) -> io::Result<Step> {
