@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use aromba_catalog::index::Entry;
+use aromba_catalog::manifest::Kind;
 use aromba_catalog::{Digest, Error, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
@@ -59,11 +60,13 @@ impl<'a> Site<'a> {
         Self { catalog, address, offered: offered.collect(), revoked: revoked.collect(), templates, sink }
     }
 
-    /// The members of a bundle that the catalog has, and the names of those that it lacks.
+    /// The members of a bundle that a server would install, and the names of those that it would leave out.
     pub fn members<'e>(&self, bundle: &'e Entry) -> (Vec<&'a Entry>, Vec<&'e str>) {
         let names = bundle.listing.manifest.members.iter().map(String::as_str);
-        let present = names.clone().filter_map(|name| self.offered.get(name).copied());
-        (present.collect(), names.filter(|name| !self.offered.contains_key(name)).collect())
+        let is_installable =
+            |one: &&'a Entry| one.listing.manifest.kind != Kind::Bundle && self.withdrawal(one).is_none();
+        let find = |name: &str| self.offered.get(name).copied().filter(is_installable);
+        (names.clone().filter_map(find).collect(), names.filter(|name| find(name).is_none()).collect())
     }
 
     pub fn withdrawal(&self, entry: &'a Entry) -> Option<Withdrawal<'a>> {

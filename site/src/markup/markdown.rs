@@ -20,24 +20,33 @@ struct Document<'a> {
     files: &'a Files,
     /// The level and anchor of each heading that is still to come.
     headings: VecDeque<(usize, String)>,
-    anchors: HashSet<String>,
+    /// The id of each heading in all the skill's documents.
+    ids: &'a HashSet<String>,
 }
 
-/// A heading's id is `PATH/ANCHOR`. `files` are the skill's, to which links may lead.
-pub fn render(path: &str, markdown: &str, files: &Files) -> String {
+/// Each of a skill's documents, by path. A heading's id is `PATH/ANCHOR`. Links may lead to those, and to `files`.
+pub fn render<'a>(markdowns: &[(&'a str, String)], files: &Files) -> Vec<(&'a str, String)> {
     let mut options = Options::default();
     options.extension.table = true;
     options.extension.strikethrough = true;
     options.extension.autolink = true;
     options.extension.front_matter_delimiter = Some("---".into());
     let arena = Arena::new();
-    let root = comrak::parse_document(&arena, markdown, &options);
-    let headings = outline(root);
-    let anchors = headings.iter().map(|(_, anchor)| anchor.clone()).collect();
-    let document = Document { path, files, headings, anchors };
-    written(|out| {
-        html::format_document_with_formatter(root, &options, out, &Plugins::default(), format, document).map(drop)
-    })
+    let (mut parsed, mut ids) = (Vec::new(), HashSet::new());
+    for (path, markdown) in markdowns {
+        let root = comrak::parse_document(&arena, markdown, &options);
+        let headings = outline(root);
+        ids.extend(headings.iter().map(|(_, anchor)| format!("{path}/{anchor}")));
+        parsed.push((*path, root, headings));
+    }
+    let to_html = |(path, root, headings)| {
+        let document = Document { path, files, headings, ids: &ids };
+        let html = written(|out| {
+            html::format_document_with_formatter(root, &options, out, &Plugins::default(), format, document).map(drop)
+        });
+        (path, html)
+    };
+    parsed.into_iter().map(to_html).collect()
 }
 
 /// Levels follow the nesting, so that none is skipped whatever the author wrote.
@@ -95,19 +104,20 @@ fn format(out: &mut Context<Document>, node: Node, entering: bool) -> Result<Chi
 }
 
 impl Document<'_> {
-    /// Where a link may lead: to the web, to one of this document's headings, or to one of the skill's files.
+    /// Where a link may lead: to the web, or to one of the skill's headings or files.
     fn target(&self, url: &str) -> Option<String> {
         if text::is_web_address(url) || url.starts_with("mailto:") {
             return Some(url.into());
         }
         let (file, anchor) = url.split_once('#').unwrap_or((url, ""));
+        let heading = |path: &str| self.ids.get(&format!("{path}/{anchor}")).map(|id| format!("#{id}"));
         if file.is_empty() {
-            return self.anchors.contains(anchor).then(|| format!("#{}/{anchor}", self.path));
+            return heading(self.path);
         }
         let folder = &self.path[..self.path.rfind('/').map_or(0, |slash| slash + 1)];
         let path =
             file.strip_prefix("../").map_or_else(|| [folder, file.trim_start_matches("./")].concat(), String::from);
         let rendered = if path.ends_with(".md") { "read/" } else { "" };
-        self.files.contains_key(&path).then(|| format!("#{rendered}{path}"))
+        self.files.contains_key(&path).then(|| heading(&path).unwrap_or_else(|| format!("#{rendered}{path}")))
     }
 }

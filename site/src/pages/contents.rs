@@ -61,7 +61,17 @@ pub fn scripts(listing: &Listing) -> Context {
     let in_use = |color: &Color| listing.chores.iter().any(|chore| chore.color == *color);
     let colors = [Color::Green, Color::Yellow, Color::Red].into_iter().filter(in_use);
     let colors: Vec<_> = colors.map(|color| (color, color.meaning())).collect();
-    tera::context! { chores, tools, colors }
+    // The easiest and mildest to turn on. One that follows another needs that one's parameters too.
+    let example = listing
+        .chores
+        .iter()
+        .min_by_key(|chore| (chore.after.is_some(), required(chore).len(), chore.color != Color::Green));
+    let (example, example_needs) = (example.map(|chore| &chore.name), example.map(required));
+    tera::context! { chores, tools, colors, example, example_needs }
+}
+
+fn required(chore: &Chore) -> Vec<&str> {
+    chore.params.iter().filter(|(_, param)| param.default.is_none()).map(|(name, _)| name.as_str()).collect()
 }
 
 fn chore_view<'a>(listing: &Listing, chore: &'a Chore) -> ChoreView<'a> {
@@ -106,15 +116,16 @@ fn tool_view(tool: &Tool) -> ToolView<'_> {
 /// Every file's source, and the Markdown among them rendered.
 pub fn texts(files: &Files, digests: &[File]) -> Context {
     let is_plain = limits::SITE_STYLED_SKILL.check(digests.iter().map(|file| file.size as u64).sum()).is_err();
-    let (mut sources, mut documents) = (Vec::new(), Vec::new());
+    let (mut sources, mut markdowns) = (Vec::new(), Vec::new());
     for (file, bytes) in digests.iter().zip(files.values()) {
         let content = String::from_utf8_lossy(bytes);
         let content = text::tidy(&content);
         let html = if is_plain { source::plain(&content) } else { source::numbered(file.path, &content) };
         sources.push((file.path, text::size(file.size as u64), file.sha256, html));
         if file.path.ends_with(".md") && !is_plain {
-            documents.push((file.path, markdown::render(file.path, &content, files)));
+            markdowns.push((file.path, content.to_string()));
         }
     }
+    let documents = markdown::render(&markdowns, files);
     tera::context! { sources, documents, is_plain }
 }

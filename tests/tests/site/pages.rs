@@ -107,6 +107,54 @@ fn a_bundle_sums_and_unites_its_members() {
 }
 
 #[test]
+fn a_bundle_leaves_out_the_members_that_a_server_would() {
+    for how in ["yanked", "revoked"] {
+        let wide = Draft::simple("wide").permissions("network = true");
+        let world = World::published(&[Draft::simple("plain"), wide, Draft::bundle("both", &["plain", "wide"])]);
+        write(
+            world.path("skills/catalog.toml"),
+            format!("[[{how}]]\nname = 'wide'\nversion = '1.0.0'\nreason = 'Bad'"),
+        );
+        world.build(&[]).ok();
+        let page = Page::of(&world, "both/index.html");
+        page.says(&["1 MB of disk", "No network", "with no PIN", "left out: wide"]);
+        assert_eq!(page.section("members").attributes("href"), ["../plain/"]);
+        assert_eq!(json(&world, "both/skill.json")["needs_pin"], false);
+        world.verify(&["install", "both", "--yes"]).ok().says("missing from the catalog");
+    }
+}
+
+#[test]
+fn the_commands_for_turning_a_chore_on_work_as_printed() {
+    let asks = "[params]\nname = { type = 'string' }\nsize = { type = 'integer', default = 1 }";
+    let needy =
+        |name| Draft::new(name).chore("after", "green", "after = 'asks'", "true").chore("asks", "green", asks, "true");
+    let world = World::installed(&[needy("needy"), needy("mixed").chore("ready", "green", "", "true")]);
+    for (name, expected) in [
+        ("needy", &["chore set needy/asks name=VALUE", "chore on needy/asks"][..]),
+        ("mixed", &["chore on mixed/ready"]),
+    ] {
+        let chores = Page::of(&world, &format!("{name}/index.html")).section("chores").html;
+        let printed = chores.split("<code>sudo aromba-verify ").skip(1).map(|rest| rest.split('<').next().unwrap());
+        assert_eq!(Vec::from_iter(printed), expected);
+        expected.iter().for_each(|command| drop(world.verify(&Vec::from_iter(command.split(' '))).ok()));
+    }
+}
+
+#[test]
+fn a_link_to_another_document_keeps_its_heading() {
+    let world = World::with_keys();
+    let ports = "# Ports\n\n[a](disks.md#when-full) [b](disks.md#gone) [c](ports.md#ports)\n";
+    let guide = Draft::knowledge("guide", "ports", ports).file("knowledge/disks.md", "# Disks\n\n## When full\n");
+    world.release(&[guide]);
+    let documents = Page::of(&world, "guide/index.html").section("documents");
+    let (links, ids) = (documents.attributes("href"), documents.attributes("id"));
+    for id in ["knowledge/disks.md/when-full", "read/knowledge/disks.md", "knowledge/ports.md/ports"] {
+        assert!(links.contains(&&*format!("#{id}")) && ids.contains(&id), "{id} in {links:?} and {ids:?}");
+    }
+}
+
+#[test]
 fn a_skills_json_is_its_entry_and_more() {
     let world = varied();
     let (index, own) = (json(&world, "index.json"), json(&world, "ship/skill.json"));
