@@ -3,6 +3,7 @@
 mod ansible;
 mod checkout;
 mod clients;
+mod demo;
 mod export;
 mod import;
 mod import_motoko;
