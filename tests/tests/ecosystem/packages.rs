@@ -51,12 +51,14 @@ fn the_deb_and_the_tarball_each_publish_install_and_run_a_skill() {
         .ok();
     do_the_whole_job(&world, &world.path("local/bin"));
     run(world.command("man").args(["-M", "local/share/man", "aromba-verify-install"])).ok().says("--accept");
+    assert!(world.path("local/share/zsh/site-functions/_aromba-verify").exists());
 
     let container = Container::boot_bare(&world);
     container.sh("for name in verify worker; do umount /usr/bin/aromba-$name; rm /usr/bin/aromba-$name; done").ok();
     container.sh("dpkg --install packages/*.deb").ok();
     container.sh(&format!("cd /root\n{WHOLE_JOB}")).ok().says("42 greetings");
     container.sh("bash -c '. /usr/share/bash-completion/completions/aromba-verify; complete -p aromba-verify'").ok();
+    container.sh("test -f /usr/share/zsh/vendor-completions/_aromba-verify").ok();
 
     // The profile would break AppArmor 3, so it is put in place only where the ABI of AppArmor 4 is.
     container.sh("test ! -e /etc/apparmor.d/aromba-verify").ok();
