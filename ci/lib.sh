@@ -48,6 +48,20 @@ node_install() {
     ln -sf "$tools/conda/nodejs/bin/node" "$tools/conda/nodejs/bin/npm" "$tools/bin"
 }
 
+# Makes and locks a rig's folder. Ends the script if the rig was built by this very text of it.
+begin_rig() {
+    mkdir -p "$1"
+    exec 9>"$1/lock"
+    flock 9
+    recipe=$(sha256sum <"$0")
+    [ "$(cat "$1/recipe" 2>/dev/null)" != "$recipe" ] || exit 0
+    rm -f "$1/recipe"
+}
+
+finish_rig() {
+    echo "$recipe" >"$1/recipe"
+}
+
 fail() {
     echo "error: $*" >&2
     exit 1

@@ -5,15 +5,11 @@
 apt_install qemu-system-x86 cpio procps iproute2 openssl
 
 machine=$tools/machine
-recipe=$(sha256sum <"$0")
-mkdir -p "$machine"
-exec 9>"$machine/lock"
-flock 9
-[ "$(cat "$machine/recipe" 2>/dev/null)" != "$recipe" ] || exit 0
+begin_rig "$machine"
 
 step "Building the virtual machine"
 cd "$machine" || exit
-rm -rf recipe kernel root ./*.deb
+rm -rf kernel root ./*.deb
 # The plain name may lead to a backport, so take the newest of the release's own series.
 package=$(apt-cache search --names-only '^linux-image-6\.1\.0-[0-9]+-cloud-amd64$' | cut -d' ' -f1 | sort -V | tail -n 1)
 apt-get -qq -o APT::Sandbox::User=root download "$package"
@@ -60,4 +56,4 @@ INIT
 chmod 755 root/init
 (cd root && find . | cpio --quiet -o -H newc) >system.cpio
 rm -rf root
-echo "$recipe" >recipe
+finish_rig "$machine"

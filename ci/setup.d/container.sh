@@ -5,18 +5,14 @@
 apt_install systemd-container mmdebstrap procps
 
 image=$tools/container
-recipe=$(sha256sum <"$0")
-mkdir -p "$image"
-exec 9>"$image/lock"
-flock 9
-[ "$(cat "$image/recipe" 2>/dev/null)" != "$recipe" ] || exit 0
+begin_rig "$image"
 
 packages="systemd systemd-sysv systemd-timesyncd dbus mawk procps iproute2 ca-certificates curl openssl
     cron logrotate openssh-server ufw nftables fail2ban python3-systemd unattended-upgrades
     nginx caddy postgresql mariadb-server git rclone nodejs npm"
 
 step "Building the container image"
-rm -rf "$image/root" "$image/recipe"
+rm -rf "$image/root"
 # This machine's own Debian archives, so that its mirror or cache serves the image too.
 # shellcheck disable=SC2016 # apt's own variables
 apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) main' 'Origin: Debian' 'Component: main' 'Identifier: Packages' |
@@ -29,4 +25,4 @@ mmdebstrap --quiet --mode=root --variant=apt --include="$(echo "$packages" | xar
     --customize-hook='cd "$1" && rm -f etc/rc?.d/S* etc/resolv.conf && echo "127.0.0.1 localhost container" >etc/hosts' \
     --customize-hook='rm -f "$1"/etc/apt/sources.list.d/*; chroot "$1" update-alternatives --quiet --set awk /usr/bin/mawk' \
     "$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" "$image/root" "$image/sources.list"
-echo "$recipe" >"$image/recipe"
+finish_rig "$image"
