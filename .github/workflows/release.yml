@@ -100,6 +100,8 @@ jobs:
           AWS_SECRET_ACCESS_KEY: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
 
       - run: ci/release check
+        env:
+          AROMBA_DEPLOY_WAIT: ${{ vars.AROMBA_DEPLOY_WAIT }}
 
   # GitHub pauses a schedule after 60 days without activity. Enabling the workflow again starts that count anew.
   stay-scheduled:
