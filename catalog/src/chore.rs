@@ -74,7 +74,7 @@ impl Color {
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Green => "runs on its schedule once turned on",
-            Self::Yellow => "waits for your approval during its first week",
+            Self::Yellow => "waits for your approval during its first week, and until one approved run has gone well",
             Self::Red => "waits for your approval, and gets a snapshot so that it can be undone",
         }
     }
