@@ -12,9 +12,9 @@ use crate::store::Store;
 /// Verifies and installs Aromba skills, and runs their chores in a cage
 #[derive(Parser)]
 #[command(name = "aromba-verify", version, after_help = "Example:\n  aromba-verify install nginx")]
-pub struct Cli {
+pub struct Cli<C: Subcommand = Command> {
     #[command(subcommand)]
-    command: Command,
+    command: C,
     /// Print one JSON document on stdout, for errors too
     #[arg(long, global = true, help_heading = "Global options")]
     pub json: bool,
@@ -36,7 +36,7 @@ pub struct Cli {
 // With `defer`, a run builds the arguments of no other command.
 #[derive(Subcommand)]
 #[command(defer = true)]
-enum Command {
+pub enum Command {
     /// Pin a catalog, set the PIN and install the system skill
     Init(commands::init::Args),
     /// Fetch and verify the catalog's newest index
@@ -71,8 +71,8 @@ enum Command {
     /// List chores, turn them on and off, and set their parameters
     #[command(subcommand, after_help = "Example:\n  aromba-verify chore on nginx/config-check")]
     Chore(commands::chore::Command),
-    /// Run a chore in its cage, and print the receipt
-    Run(commands::run::Args),
+    #[command(flatten)]
+    Caged(Caged),
     /// Show open alerts, waiting runs, failures, overdue chores and updates
     #[command(after_help = "Example:\n  aromba-verify status")]
     Status,
@@ -84,10 +84,6 @@ enum Command {
     #[command(subcommand, after_help = "Example:\n  aromba-verify notify test")]
     Notify(commands::notify::Command),
 
-    /// Call a skill's tool, which can change nothing
-    Tool(commands::call::ToolArgs),
-    /// Run a capability's program on a file, with no network
-    Exec(commands::call::ExecArgs),
     /// Print a knowledge skill's text
     Runbook(commands::runbook::Args),
     /// Name the runbooks and tools that an assistant may use
@@ -120,7 +116,29 @@ enum Command {
     Explain(commands::explain::Args),
 }
 
+#[derive(Subcommand)]
+#[command(defer = true)]
+pub enum Caged {
+    /// Run a chore in its cage, and print the receipt
+    Run(commands::run::Args),
+    /// Call a skill's tool, which can change nothing
+    Tool(commands::call::ToolArgs),
+    /// Run a capability's program on a file, with no network
+    Exec(commands::call::ExecArgs),
+}
+
 impl Cli {
+    /// What looks like a [`Caged`] command begins its cage first, and is tried on a parser that knows no others.
+    pub fn of_arguments() -> Self {
+        if std::env::args_os().any(|argument| argument.to_str().is_some_and(Caged::has_subcommand)) {
+            aromba_cage::warm_up();
+            if let Ok(Cli { command, json, prefix, aromba_version }) = Cli::try_parse() {
+                return Self { command: Command::Caged(command), json, prefix, aromba_version };
+            }
+        }
+        aromba_io::arguments::parse()
+    }
+
     pub fn run(self) -> Result<Exit> {
         let store = Store::at(self.prefix.as_deref())?;
         store.settle()?;
@@ -139,13 +157,13 @@ impl Cli {
             Command::Enable(name) => commands::lifecycle::switch(context, name, true),
             Command::Remove(args) => commands::lifecycle::remove(context, args),
             Command::Chore(command) => commands::chore::run(context, command),
-            Command::Run(args) => commands::run::run(context, args),
+            Command::Caged(Caged::Run(args)) => commands::run::run(context, args),
             Command::Status => commands::status::run(context),
             Command::Receipts(args) => commands::receipts::run(context, args),
             Command::Undo(args) => commands::undo::run(context, args),
             Command::Notify(command) => commands::notify::run(context, command),
-            Command::Tool(args) => commands::call::tool(context, args),
-            Command::Exec(args) => commands::call::exec(context, args),
+            Command::Caged(Caged::Tool(args)) => commands::call::tool(context, args),
+            Command::Caged(Caged::Exec(args)) => commands::call::exec(context, args),
             Command::Runbook(args) => commands::runbook::run(context, args),
             Command::Card => commands::runbook::card(context),
             Command::Mcp => crate::mcp::run(&context.store),

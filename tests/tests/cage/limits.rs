@@ -100,3 +100,23 @@ fn the_timeout_holds_while_the_verifier_is_suspended() {
     kill_process(Pid::from_child(&verifier), Signal::CONT).unwrap();
     assert!(String::from_utf8(verifier.wait_with_output().unwrap().stdout).unwrap().contains(r#""end":"timed-out""#));
 }
+
+#[test]
+fn the_program_is_the_first_to_go_when_memory_runs_out_and_keeps_every_core() {
+    require!("root");
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let cores = status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:\t")).unwrap();
+    let own_score = std::fs::read_to_string("/proc/self/oom_score_adj").unwrap();
+    let stage = Stage::empty();
+    // What the verifier starts outside the cage must be no likelier to be killed than before.
+    stage.stand_in("nginx", "cat /proc/self/oom_score_adj");
+    let mounts = "mount -n --bind $H/bin /usr/local/sbin";
+    let body = format!(
+        "gives 1000 'cat /proc/self/oom_score_adj'; gives {cores} 'sed -n \"s/^Cpus_allowed_list:.//p\" /proc/self/status'
+        gives {} 'ask nginx -t'",
+        own_score.trim()
+    );
+    let asks = "asks = ['nginx -t']";
+    let script = Script { permissions: asks, header: asks, mounts, body: &body, ..Script::default() };
+    stage.with(script, |draft| draft).holds_for_all();
+}

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::Child;
 
-use aromba_tests::{eventually, write};
+use aromba_tests::{Ran, eventually, require, write};
 
 use crate::server::{Server, each};
 
@@ -74,4 +74,31 @@ fn a_skill_that_was_disabled_during_the_wait_does_not_run() {
     server.say("disable t").ok();
     assert_eq!(release(&server, [first, second]), [Some(0), Some(1)]);
     assert_eq!(server.read("a/log"), "began\nended\n");
+}
+
+/// Starts `t/c` behind a lock, which `meanwhile` may take its time over. Gives what the run prints.
+fn after_a_wait(server: &Server, start: &str, meanwhile: &str) -> Ran {
+    server.sh_with_own_mounts(&format!(
+        "exec 9< ../prefix/var/lib/aromba/locks; flock 9
+         {start} $V run t/c --once 2> ../said 9<&- & run=$!
+         until grep -qs Waiting ../said && pgrep -P \"$(pgrep -P $run)\" > /dev/null; do sleep 0.02; done
+         {meanwhile}
+         flock -u 9; wait $run"
+    ))
+}
+
+#[test]
+fn a_disk_that_was_mounted_during_the_wait_is_what_the_chore_sees() {
+    require!("root", "pgrep");
+    let server = Server::with_chore("green", "", "echo written > @/log; cat @/label");
+    let mount = "mount -t tmpfs disk $PWD; echo the-new-disk > $PWD/label";
+    after_a_wait(&server, "", mount).says("the-new-disk");
+    assert!(!server.project("log").exists());
+}
+
+#[test]
+fn a_hangup_that_the_verifier_ignores_does_not_spoil_a_waiting_run() {
+    require!("root", "pgrep");
+    let server = Server::with_chore("green", "", "echo it-ran");
+    after_a_wait(&server, "setsid nohup", "kill -HUP -$run").says("it-ran");
 }

@@ -5,24 +5,19 @@ use std::net::TcpListener;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags, ResolveFlags};
 use rustix::io::{Errno, retry_on_intr};
-use rustix::pipe::{PipeFlags, pipe_with};
-use rustix::process::{Pid, WaitOptions, waitpid};
 
 use crate::error::{Error, Step};
-use crate::init::Init;
+use crate::frame::{Frame, Tie};
+use crate::orders::Orders;
 use crate::{Access, Identity, Limits, Network, Plan, What, census, channel, landlock};
 
 /// How often the limits are measured. A fork bomb makes a few hundred processes in this time.
 const TICK: Duration = Duration::from_millis(25);
-
-/// Each cage's pid 1 is reaped by a later start, so that no run waits for the kernel to take its cage apart.
-static UNREAPED: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
 
 /// The walls that stand around a program, besides its own mount, pid, ipc and uts namespaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +34,20 @@ pub struct Layers {
 }
 
 impl Layers {
+    /// Those of most plans that this user makes.
+    pub(crate) fn usual() -> Self {
+        let landlock = landlock::abi();
+        let user_namespace = !rustix::process::geteuid().is_root();
+        Self {
+            user_namespace,
+            network_namespace: true,
+            mounts: true,
+            seccomp: true,
+            landlock,
+            landlock_offered: landlock,
+        }
+    }
+
     pub(crate) fn of(plan: &Plan, landlock_offered: u32) -> Self {
         let writes = || plan.entries.iter().any(|entry| matches!(entry.what, What::Host { access: Access::Write, .. }));
         Self {
@@ -81,8 +90,7 @@ pub struct Cage {
     streams: Vec<(Stream, OwnedFd)>,
     scratch: Vec<OwnedFd>,
     root: OwnedFd,
-    /// Last, so that it closes after every descriptor on the cage's mounts.
-    channel: OwnedFd,
+    tie: Tie,
 }
 
 /// Builds the cage and starts its program. If its last steps fail, the error comes from [`Cage::wait`].
@@ -91,19 +99,15 @@ pub fn start(plan: &Plan) -> Result<Cage, Error> {
 }
 
 pub(crate) fn start_with(plan: &Plan, layers: Layers) -> Result<Cage, Error> {
-    let init = Init::prepare(plan, layers)?;
-    let (channel, their_channel) = channel::pair().step("make the cage's channel")?;
-    let pipe = || output_pipe().step("make a pipe");
-    let (stdout, their_stdout) = pipe()?;
-    let (stderr, their_stderr) = (!plan.merge_stderr).then(pipe).transpose()?.unzip();
-    let theirs = [&their_stdout, their_stderr.as_ref().unwrap_or(&their_stdout), &their_channel];
-    remember(init.spawn(theirs.map(AsFd::as_fd))?);
-    drop((their_stdout, their_stderr, their_channel));
+    let orders = Orders::prepare(plan, layers)?;
+    let Frame { stdout, stderr, tie } = Frame::with(layers)?;
+    tie.give(orders);
 
-    let (root, listener) = channel::await_start(channel.as_fd())?;
-    let streams = [(Stream::Stdout, stdout)].into_iter().chain(stderr.map(|pipe| (Stream::Stderr, pipe))).collect();
+    let (root, listener) = channel::await_start(tie.channel())?;
+    let mut streams = vec![(Stream::Stdout, stdout)];
+    streams.extend((!plan.merge_stderr).then_some((Stream::Stderr, stderr)));
     let (listener, limits) = (listener.map(TcpListener::from), plan.limits);
-    let mut cage = Cage { layers, listener, limits, streams, scratch: Vec::new(), root, channel };
+    let mut cage = Cage { layers, listener, limits, streams, scratch: Vec::new(), root, tie };
     for entry in &plan.entries {
         match entry.what {
             // Open for writing too, so that it does not read as ended between two senders.
@@ -113,19 +117,6 @@ pub(crate) fn start_with(plan: &Plan, layers: Layers) -> Result<Cage, Error> {
         }
     }
     Ok(cage)
-}
-
-/// Reading never blocks, since a program can open its own output and drain it first.
-fn output_pipe() -> Result<(OwnedFd, OwnedFd), Errno> {
-    let (ours, theirs) = pipe_with(PipeFlags::CLOEXEC)?;
-    rustix::fs::fcntl_setfl(&ours, OFlags::NONBLOCK)?;
-    Ok((ours, theirs))
-}
-
-fn remember(init: Pid) {
-    let mut unreaped = UNREAPED.lock().unwrap_or_else(PoisonError::into_inner);
-    unreaped.retain(|&earlier| matches!(waitpid(Some(earlier), WaitOptions::NOHANG), Ok(None)));
-    unreaped.push(init);
 }
 
 impl Cage {
@@ -166,11 +157,11 @@ impl Cage {
                 passed = self.passed_limit(output_bytes).step("measure the cage")?;
                 passed = passed.or_else(|| must_stop().then_some(Ending::Stopped));
                 if passed.is_some() {
-                    rustix::net::shutdown(&self.channel, rustix::net::Shutdown::Write).step("stop the cage")?;
+                    self.tie.cut().step("stop the cage")?;
                 }
             }
         }
-        let status = channel::await_end(self.channel.as_fd())?;
+        let status = channel::await_end(self.tie.channel())?;
         Ok(match (passed, status) {
             (Some(limit), _) => limit,
             // A program that ends between two measurements may have lost data to a full folder all the same.
@@ -184,8 +175,9 @@ impl Cage {
 
     /// Waits up to a tick. Returns the bytes read, and whether the cage had ended before they were.
     fn pump(&self, sink: &mut impl FnMut(Stream, &[u8])) -> Result<(u64, bool), Errno> {
-        let descriptors = [&self.channel].into_iter().chain(self.streams.iter().map(|(_, pipe)| pipe));
-        let mut watched: Vec<_> = descriptors.map(|descriptor| PollFd::new(descriptor, PollFlags::IN)).collect();
+        let descriptors = [self.tie.channel()].into_iter().chain(self.streams.iter().map(|(_, pipe)| pipe.as_fd()));
+        let mut watched: Vec<_> =
+            descriptors.map(|descriptor| PollFd::from_borrowed_fd(descriptor, PollFlags::IN)).collect();
         retry_on_intr(|| poll(&mut watched, Timespec::try_from(TICK).ok().as_ref()))?;
         let mut buffer = [MaybeUninit::uninit(); 16 << 10];
         let mut total = 0;

@@ -18,12 +18,22 @@ use crate::error::{Error, Failure, Step};
 const STARTED: u8 = 0;
 const FAILED: u8 = 1;
 const ENDED: u8 = 2;
+const ORDERS: u8 = 3;
 /// No wait status has this value.
 const CUT_SHORT: i32 = -1;
 const CONTROL_BYTES: usize = rustix::cmsg_space!(ScmRights(2));
 
 pub fn pair() -> rustix::io::Result<(OwnedFd, OwnedFd)> {
     net::socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)
+}
+
+pub fn announce_orders(channel: BorrowedFd) {
+    send(channel, ORDERS, 0, [b"", b""], &[]);
+}
+
+/// Returns also when the caller hangs up.
+pub fn await_orders(channel: BorrowedFd) {
+    let _ = retry_on_intr(|| rustix::io::read(channel, &mut [0]));
 }
 
 pub fn report_started(channel: BorrowedFd, root: BorrowedFd, listener: Option<BorrowedFd>) {
@@ -46,7 +56,7 @@ fn send(channel: BorrowedFd, tag: u8, number: i32, [step, path]: [&[u8]; 2], des
         control.push(SendAncillaryMessage::ScmRights(descriptors));
     }
     let parts = [&[tag][..], &number.to_ne_bytes(), step, b" ", path];
-    // This fails only when the caller is gone, which pid 1 sees next.
+    // This fails only when the other side is gone, which the next read shows.
     let _ = net::sendmsg(channel, &parts.map(IoSlice::new), &mut control, SendFlags::NOSIGNAL);
 }
 
@@ -68,16 +78,18 @@ fn receive(channel: BorrowedFd, expected: u8) -> Result<(i32, Vec<OwnedFd>), Err
     let mut bytes = [0; 1024];
     let mut space = [MaybeUninit::uninit(); CONTROL_BYTES];
     let mut control = RecvAncillaryBuffer::new(&mut space);
-    let read = || net::recvmsg(channel, &mut [IoSliceMut::new(&mut bytes)], &mut control, RecvFlags::CMSG_CLOEXEC);
-    let length = retry_on_intr(read).step(STEP)?.bytes;
+    let mut read = || net::recvmsg(channel, &mut [IoSliceMut::new(&mut bytes)], &mut control, RecvFlags::CMSG_CLOEXEC);
+    // A side that ends with the orders unread resets the socket, and its last words come after that.
+    let length = retry_on_intr(&mut read).or_else(|_| read()).step(STEP)?.bytes;
     let Some((&[tag, number @ ..], text)) = bytes[..length].split_first_chunk::<5>() else {
         return Err(Error::new(STEP, Errno::SRCH));
     };
     let number = i32::from_ne_bytes(number);
-    if tag != expected {
-        return Err(Error::new(String::from_utf8_lossy(text).trim_end(), Errno::from_raw_os_error(number)));
-    }
     match control.drain().next() {
+        _ if tag == FAILED => {
+            Err(Error::new(String::from_utf8_lossy(text).trim_end(), Errno::from_raw_os_error(number)))
+        }
+        _ if tag != expected => Err(Error::new(STEP, Errno::SRCH)),
         Some(RecvAncillaryMessage::ScmRights(descriptors)) => Ok((number, descriptors.collect())),
         _ => Ok((number, Vec::new())),
     }

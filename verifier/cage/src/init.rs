@@ -1,139 +1,140 @@
 //! Pid 1 of a cage: builds it, starts the program, and sees that nothing outlives either the program or the caller.
 
 use std::convert::Infallible;
-use std::ffi::CStr;
-use std::net::{Ipv4Addr, SocketAddrV4};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::Instant;
 
-use rustix::event::{EventfdFlags, PollFd, PollFlags, eventfd, poll};
-use rustix::fs::{Mode, OFlags};
-use rustix::io::{Errno, Result as Sys};
-use rustix::net::{self, AddressFamily, SocketFlags, SocketType};
-use rustix::process::{self, DumpableBehavior, Pid, WaitOptions};
+use rustix::event::{EventfdFlags, PollFd, PollFlags, Timespec, eventfd, poll};
+use rustix::fs::{self, CWD, Mode, OFlags};
+use rustix::io::{Errno, Result as Sys, retry_on_intr};
+use rustix::process::{self, DumpableBehavior, WaitOptions};
 
-use crate::error::{Error, Failure, Step};
+use crate::error::{Failure, Step};
+use crate::frame::Shared;
 use crate::landlock::Ruleset;
-use crate::layout::{self, Node};
-use crate::program::Program;
-use crate::{Identity, Layers, Network, PROXY_PORT, Plan, channel, mounts, sys};
+use crate::launcher::Launcher;
+use crate::orders::Orders;
+use crate::task::{self, Stack};
+use crate::{Identity, channel, mounts, sys};
 
-/// A plan in the form that needs no allocation to carry out.
-pub struct Init<'a> {
-    nodes: Vec<Node<'a>>,
-    program: Program,
-    layers: Layers,
-    proxied: bool,
-    /// Kept here, so that it holds even while the caller is suspended.
-    deadline: Instant,
-    /// The lines that map the caller's user and group to themselves.
-    id_maps: [String; 2],
+/// How long pid 1 waits for the caller to exit, once the cage is empty.
+const LINGER: Timespec = Timespec { tv_sec: 0, tv_nsec: 5_000_000 };
+
+/// Starts pid 1, and lends it this thread's `errno` and all the memory that it uses, until it has ended.
+/// It gets the program's two outputs and its side of the channel.
+pub fn host(shared: &Shared, descriptors: [OwnedFd; 3]) {
+    let layers = shared.layers;
+    let numbers = descriptors.each_ref().map(AsRawFd::as_raw_fd);
+    let stacks = match Stack::three() {
+        Ok(stacks) => stacks,
+        Err(errno) => return channel::report_failure(descriptors[2].as_fd(), Err(errno).step("make a stack")),
+    };
+    let (uid, gid) = Identity::Caller.ids();
+    let id_maps = layers.user_namespace.then(|| [uid, gid].map(|id| format!("{id} {id} 1")));
+    let init = || {
+        // SAFETY: the child never returns to the owners of the other descriptors.
+        if let Ok(channel) = unsafe { sys::keep_only(numbers) } {
+            channel::report_failure(channel, Init { shared, channel }.live(id_maps.as_ref(), &stacks));
+        }
+    };
+    let namespaces =
+        libc::CLONE_NEWNS | libc::CLONE_NEWPID | if layers.user_namespace { libc::CLONE_NEWUSER } else { 0 };
+    // SAFETY: `init` neither allocates nor locks, and this thread only closes and waits until every process is gone.
+    match unsafe { task::spawn(&init, &stacks[0], namespaces) } {
+        Ok(init) => {
+            drop(descriptors);
+            let _ = retry_on_intr(|| process::waitpid(init, WaitOptions::empty()));
+        }
+        Err(errno) => channel::report_failure(descriptors[2].as_fd(), Err(errno).step("create namespaces")),
+    }
+}
+
+struct Init<'a> {
+    shared: &'a Shared,
+    channel: BorrowedFd<'a>,
 }
 
 impl<'a> Init<'a> {
-    pub fn prepare(plan: &'a Plan<'a>, layers: Layers) -> Result<Self, Error> {
-        let (uid, gid) = plan.identity.ids();
-        Ok(Self {
-            nodes: layout::arrange(&plan.entries, plan.identity != Identity::Caller)?,
-            program: Program::prepare(plan, layers)?,
-            layers,
-            deadline: Instant::now() + plan.limits.time,
-            proxied: plan.network == Network::Proxied,
-            id_maps: [uid, gid].map(|id| format!("{id} {id} 1")),
-        })
-    }
-
-    /// Forks pid 1, which gets the program's two outputs and its side of the channel.
-    pub fn spawn(&self, descriptors: [BorrowedFd; 3]) -> Result<Pid, Error> {
-        // The program's process makes the other namespaces, unless pid 1 has to listen in one.
-        let namespaces = (libc::CLONE_NEWNS | libc::CLONE_NEWPID)
-            | if self.proxied { libc::CLONE_NEWNET } else { 0 }
-            | if self.layers.user_namespace { libc::CLONE_NEWUSER } else { 0 };
-        // SAFETY: the child runs only `live`, which neither allocates nor locks, and then exits.
-        if let Some(pid) = unsafe { sys::fork_into(namespaces) }.step("create namespaces")? {
-            return Ok(pid);
-        }
-        // SAFETY: the child never returns to the owners of the other descriptors.
-        if let Ok(channel) = unsafe { sys::keep_only(descriptors) } {
-            channel::report_failure(channel, self.live(channel));
+    fn live(&self, id_maps: Option<&[String; 2]>, stacks: &[Stack; 3]) -> Result<Infallible, Failure<'a>> {
+        let Self { shared, channel } = *self;
+        sys::default_signals();
+        process::umask(Mode::empty());
+        id_maps.map_or(Ok(()), map_caller).step("map the user into its namespace")?;
+        let ruleset = Ruleset::new(shared.layers.landlock).step("create a Landlock ruleset")?;
+        let children = sys::watch_children().step("watch the cage's processes")?;
+        let turns = eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::SEMAPHORE).step("make a signal")?;
+        let root = mounts::begin(&ruleset)?;
+        let launcher = Launcher {
+            shared,
+            channel,
+            ruleset: &ruleset,
+            root: root.as_fd(),
+            turns: turns.as_fd(),
+            host_proc: fs::open(c"/proc", OFlags::PATH | OFlags::CLOEXEC, Mode::empty()),
+            program: AtomicI32::new(0),
+        };
+        let launch = || launcher.live(&stacks[2]);
+        // SAFETY: `launch` neither allocates nor locks, and once it has started this frame is never left.
+        unsafe { task::spawn(&launch, &stacks[1], 0) }.step("fork the program")?;
+        match self.build(&launcher) {
+            Ok(deadline) => supervise(&launcher.program, children.as_fd(), channel, deadline),
+            Err(failure) => channel::report_failure(channel, Err(failure)),
         }
         sys::exit()
     }
 
-    fn live(&self, channel: BorrowedFd) -> Result<Infallible, Failure<'_>> {
-        sys::default_signals();
-        process::umask(Mode::empty());
-        if self.layers.user_namespace {
-            self.map_caller().step("map the user into its namespace")?;
+    /// Gives the program's deadline.
+    fn build(&self, launcher: &Launcher) -> Result<Instant, Failure<'a>> {
+        if self.shared.orders.get().is_some() {
+            // The launcher would do this, but only gets its turn once this process sleeps.
+            self.shared.cores.move_to_callers(None);
         }
-        // When memory runs out, the cage goes before any service of the host. Some containers forbid saying so.
-        let _ = write_setting(c"/proc/self/oom_score_adj", "1000");
-        let ruleset = Ruleset::new(self.layers.landlock).step("create a Landlock ruleset")?;
-        let children = sys::watch_children().step("watch the cage's processes")?;
-        let built = eventfd(0, EventfdFlags::CLOEXEC).step("make a signal")?;
-
-        // A network namespace takes as long as all the mounts, so the two are made side by side.
-        let program = || channel::report_failure(channel, self.program.start(&ruleset, built.as_fd()));
-        let init = |program| match self.build(&ruleset, built.as_fd(), channel) {
-            Ok(()) => supervise(program, children.as_fd(), channel, self.deadline),
-            Err(failure) => channel::report_failure(channel, Err(failure)),
-        };
-        sys::split(&program, init).step("fork the program")
-    }
-
-    fn build(&self, ruleset: &Ruleset, built: BorrowedFd, channel: BorrowedFd) -> Result<(), Failure<'_>> {
-        let listener = self.proxied.then(listen).transpose().step("listen on the cage's loopback")?;
-        let root = mounts::Builder { ruleset, owner: self.program.owner }.build(&self.nodes)?;
-        if self.layers.mounts {
-            mounts::enter(root.as_fd())?;
+        channel::await_orders(self.channel);
+        let Orders { nodes, program, deadline } =
+            self.shared.orders.get().ok_or(Errno::PIPE).step("receive the plan")?;
+        launcher.give_turn()?;
+        mounts::Builder { ruleset: launcher.ruleset, owner: program.owner }.finish(launcher.root, nodes)?;
+        if self.shared.layers.mounts {
+            mounts::enter(launcher.root)?;
         }
-        rustix::io::write(built, &1u64.to_ne_bytes()).step("release the program")?;
-        channel::report_started(channel, root.as_fd(), listener.as_ref().map(AsFd::as_fd));
-        Ok(())
-    }
-
-    fn map_caller(&self) -> Sys<()> {
-        // A process that may not be dumped does not own its files in /proc.
-        process::set_dumpable_behavior(DumpableBehavior::Dumpable)?;
-        write_setting(c"/proc/self/setgroups", "deny")?;
-        write_setting(c"/proc/self/uid_map", &self.id_maps[0])?;
-        write_setting(c"/proc/self/gid_map", &self.id_maps[1])
+        launcher.give_turn()?;
+        self.shared.cores.allow_all();
+        Ok(*deadline)
     }
 }
 
-fn write_setting(path: &CStr, value: &str) -> Sys<()> {
-    let file = rustix::fs::open(path, OFlags::WRONLY | OFlags::CLOEXEC, Mode::empty())?;
-    rustix::io::write(file, value.as_bytes()).map(drop)
+/// The lines map the caller's user and group to themselves.
+fn map_caller([user, group]: &[String; 2]) -> Sys<()> {
+    // A process that may not be dumped does not own its files in /proc.
+    process::set_dumpable_behavior(DumpableBehavior::Dumpable)?;
+    sys::write_setting(CWD, c"/proc/self/setgroups", "deny")?;
+    sys::write_setting(CWD, c"/proc/self/uid_map", user)?;
+    sys::write_setting(CWD, c"/proc/self/gid_map", group)
 }
 
-fn listen() -> Sys<OwnedFd> {
-    let socket = net::socket_with(AddressFamily::INET, SocketType::STREAM, SocketFlags::CLOEXEC, None)?;
-    sys::raise_loopback(socket.as_fd())?;
-    net::bind(&socket, &SocketAddrV4::new(Ipv4Addr::LOCALHOST, PROXY_PORT))?;
-    net::listen(&socket, 128)?;
-    Ok(socket)
-}
-
-fn supervise(program: Pid, children: BorrowedFd, channel: BorrowedFd, deadline: Instant) {
+fn supervise(program: &AtomicI32, children: BorrowedFd, channel: BorrowedFd, deadline: Instant) {
     let status = reap_until_end(program, children, channel, deadline);
     end_the_rest();
     channel::report_ended(channel, status);
-    // Whoever lets go of the mounts last waits for the kernel to free them. Let that not be the caller.
-    let _ = rustix::io::read(channel, &mut [0]);
+    // Whoever lets go of the mounts and the memory last waits for the kernel to free them. Let that not be a caller
+    // that is about to exit.
+    let _ = poll(&mut [PollFd::from_borrowed_fd(channel, PollFlags::empty())], Some(&LINGER));
 }
 
 /// The program's wait status, or `None` if the deadline passes or the caller hangs up first.
-fn reap_until_end(program: Pid, children: BorrowedFd, channel: BorrowedFd, deadline: Instant) -> Option<i32> {
+fn reap_until_end(program: &AtomicI32, children: BorrowedFd, channel: BorrowedFd, deadline: Instant) -> Option<i32> {
     loop {
         let mut watched = [children, channel].map(|descriptor| PollFd::from_borrowed_fd(descriptor, PollFlags::IN));
         let time_left = deadline.checked_duration_since(Instant::now())?.try_into().ok()?;
-        rustix::io::retry_on_intr(|| poll(&mut watched, Some(&time_left))).ok()?;
+        retry_on_intr(|| poll(&mut watched, Some(&time_left))).ok()?;
         if !watched[1].revents().is_empty() {
             return None;
         }
         let _ = rustix::io::read(children, &mut [0; size_of::<libc::signalfd_siginfo>()]);
         while let Some((pid, status)) = process::wait(WaitOptions::NOHANG).ok()? {
-            if pid == program {
+            // While there is no program, it is the launcher that has ended, and none will come.
+            if [0, pid.as_raw_pid()].contains(&program.load(Ordering::Acquire)) {
                 return Some(status.as_raw());
             }
         }

@@ -13,20 +13,20 @@ use crate::{Access, Entry, Error, What};
 /// Scratch folders hold one file for each this many bytes, since empty files take memory too.
 const BYTES_PER_FILE: u64 = 4096;
 
-pub struct Node<'a> {
+pub struct Node {
     /// The whole path, for errors.
     pub at: CString,
     /// The path from the mount that holds this node.
     pub name: CString,
-    pub kind: Kind<'a>,
-    pub inner: Vec<Node<'a>>,
+    pub kind: Kind,
+    pub inner: Vec<Node>,
 }
 
-pub enum Kind<'a> {
+pub enum Kind {
     Host { source: CString, is_folder: bool, access: Access },
     Memory { options: Vec<(&'static str, CString)>, writable: bool },
     Blocked,
-    File { bytes: &'a [u8], mode: u32 },
+    File { bytes: Vec<u8>, mode: u32 },
     Folder,
     Link(CString),
     Inbox,
@@ -37,7 +37,7 @@ pub fn c_string(text: impl AsRef<OsStr>) -> Result<CString, Error> {
 }
 
 /// The nodes below the cage's root. `may_chown` says whether covers can have the owners that they name.
-pub fn arrange<'a>(entries: &'a [Entry<'a>], may_chown: bool) -> Result<Vec<Node<'a>>, Error> {
+pub fn arrange(entries: &[Entry], may_chown: bool) -> Result<Vec<Node>, Error> {
     let is_plain = |path: &Path| {
         path.has_root() && path.parent().is_some() && !path.components().any(|part| part == Component::ParentDir)
     };
@@ -54,7 +54,7 @@ fn below<'a>(
     holder: &What,
     rest: &mut Peekable<impl Iterator<Item = (&'a Path, &'a What<'a>)>>,
     may_chown: bool,
-) -> Result<Vec<Node<'a>>, Error> {
+) -> Result<Vec<Node>, Error> {
     let mut nodes = Vec::new();
     let mut folders = BTreeSet::new();
     while let Some((at, what)) = rest.next_if(|(at, _)| at.starts_with(base)) {
@@ -91,7 +91,7 @@ fn is_shown_already(what: &What, there: &Path, around: Access) -> bool {
     }
 }
 
-fn kind<'a>(what: &What<'a>, may_chown: bool) -> Result<Kind<'a>, Error> {
+fn kind(what: &What, may_chown: bool) -> Result<Kind, Error> {
     let memory = |options: &[(&'static str, String)], writable| {
         let options = options.iter().map(|(key, value)| Ok((*key, c_string(value)?))).collect::<Result<_, Error>>()?;
         Ok::<_, Error>(Kind::Memory { options, writable })
@@ -106,7 +106,7 @@ fn kind<'a>(what: &What<'a>, may_chown: bool) -> Result<Kind<'a>, Error> {
             memory(&[("size", bytes.to_string()), ("nr_inodes", bytes.div_ceil(BYTES_PER_FILE).to_string())], true)?
         }
         What::Blocked => Kind::Blocked,
-        What::File { bytes, mode } => Kind::File { bytes, mode },
+        What::File { bytes, mode } => Kind::File { bytes: bytes.into(), mode },
         What::Folder => Kind::Folder,
         What::Link(ref target) => Kind::Link(c_string(target)?),
         What::Inbox => Kind::Inbox,

@@ -36,45 +36,53 @@ const FOLDER_MODE: Mode = Mode::from_raw_mode(0o755);
 const INERT: Attr = Attr::MOUNT_ATTR_NOSUID.union(Attr::MOUNT_ATTR_NODEV);
 const READ_ONLY: Attr = Attr::MOUNT_ATTR_RDONLY;
 
+/// What every cage has. It is built on top of the host's root, where the host's paths still lead to the host's files.
+pub fn begin(ruleset: &Ruleset) -> Result<OwnedFd, Failure<'static>> {
+    // The plan may be long in coming, and until then the host can still take its mounts away.
+    part_from_host(MountPropagationFlags::DOWNSTREAM)?;
+    let root = new_mount(c"tmpfs", [("mode", c"755")], Attr::MOUNT_ATTR_NOSUID).step("make the cage's root")?;
+    attach(&root, CWD, c"/").step("mount the cage's root")?;
+    ruleset.allow(&root, landlock::LIST).step("add a Landlock rule")?;
+    add_devices(root.as_fd(), ruleset).step("make /dev")?;
+    add_proc(root.as_fd(), ruleset).step("mount /proc")?;
+    Ok(root)
+}
+
+fn part_from_host(how: MountPropagationFlags) -> Result<(), Failure<'static>> {
+    mount::mount_change(c"/", how | MountPropagationFlags::REC).step("part the cage's mounts from the host's")
+}
+
+fn add_devices(root: BorrowedFd, ruleset: &Ruleset) -> Sys<()> {
+    fs::mkdirat(root, c"dev", FOLDER_MODE)?;
+    ruleset.allow(open_path(root, c"dev")?, landlock::LIST | landlock::OF_A_FILE)?;
+    for (host, name, minor) in DEVICES {
+        // A node costs less than a mount, but only the host's own root may make one.
+        if fs::mknodat(root, name, FileType::CharacterDevice, 0o666.into(), fs::makedev(1, minor)).is_err() {
+            make_mount_point(root, name, false)?;
+            attach(&copy_tree(host, READ_ONLY)?, root, name)?;
+        }
+    }
+    DESCRIPTOR_LINKS.iter().try_for_each(|&(name, target)| fs::symlinkat(target, root, name))
+}
+
+fn add_proc(root: BorrowedFd, ruleset: &Ruleset) -> Sys<()> {
+    // The option hides pid 1, which shares the caller's memory.
+    let proc = new_mount(c"proc", [("hidepid", c"ptraceable")], INERT | READ_ONLY | Attr::MOUNT_ATTR_NOEXEC)?;
+    make_mount_point(root, c"proc", true)?;
+    attach(&proc, root, c"proc")?;
+    ruleset.allow(&proc, landlock::READ)
+}
+
 pub struct Builder<'a> {
     pub ruleset: &'a Ruleset,
     pub owner: (Uid, Gid),
 }
 
 impl Builder<'_> {
-    /// Builds the tree on top of the host's root, where the host's paths still lead to the host's files.
-    pub fn build<'n>(&self, nodes: &'n [Node]) -> Result<OwnedFd, Failure<'n>> {
-        mount::mount_change(c"/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
-            .step("part the cage's mounts from the host's")?;
-        let root = new_mount(c"tmpfs", [("mode", c"755")], Attr::MOUNT_ATTR_NOSUID).step("make the cage's root")?;
-        attach(&root, CWD, c"/").step("mount the cage's root")?;
-        self.ruleset.allow(&root, landlock::LIST).step("add a Landlock rule")?;
-        self.add_devices(root.as_fd()).step("make /dev")?;
-        self.add_proc(root.as_fd()).step("mount /proc")?;
-        self.furnish(root.as_fd(), true, nodes)?;
-        restrict_mount(root.as_fd(), READ_ONLY, false).step("make the cage's root read-only")?;
-        Ok(root)
-    }
-
-    fn add_devices(&self, root: BorrowedFd) -> Sys<()> {
-        fs::mkdirat(root, c"dev", FOLDER_MODE)?;
-        self.ruleset.allow(open_path(root, c"dev")?, landlock::LIST | landlock::OF_A_FILE)?;
-        for (host, name, minor) in DEVICES {
-            // A node costs less than a mount, but only the host's own root may make one.
-            if fs::mknodat(root, name, FileType::CharacterDevice, 0o666.into(), fs::makedev(1, minor)).is_err() {
-                make_mount_point(root, name, false)?;
-                attach(&copy_tree(host, READ_ONLY)?, root, name)?;
-            }
-        }
-        DESCRIPTOR_LINKS.iter().try_for_each(|&(name, target)| fs::symlinkat(target, root, name))
-    }
-
-    fn add_proc(&self, root: BorrowedFd) -> Sys<()> {
-        // The option hides pid 1, which is a copy of the caller.
-        let proc = new_mount(c"proc", [("hidepid", c"ptraceable")], INERT | READ_ONLY | Attr::MOUNT_ATTR_NOEXEC)?;
-        make_mount_point(root, c"proc", true)?;
-        attach(&proc, root, c"proc")?;
-        self.ruleset.allow(&proc, landlock::READ)
+    pub fn finish<'n>(&self, root: BorrowedFd, nodes: &'n [Node]) -> Result<(), Failure<'n>> {
+        part_from_host(MountPropagationFlags::PRIVATE)?;
+        self.furnish(root, true, nodes)?;
+        restrict_mount(root, READ_ONLY, false).step("make the cage's root read-only")
     }
 
     /// Places `nodes` in `holder`, which is either the cage's own memory or a folder of the host.

@@ -1,11 +1,11 @@
-//! The second process of a cage: gives up its privileges, and becomes the program.
+//! The third process of a cage: gives up its privileges, and becomes the program.
 
 use std::convert::Infallible;
 use std::ffi::{CString, OsStr};
 use std::os::fd::BorrowedFd;
 
 use rustix::fs::{Gid, Mode, OFlags, Uid};
-use rustix::io::{Result as Sys, retry_on_intr};
+use rustix::io::Result as Sys;
 use rustix::process::{self, DumpableBehavior, Resource, Rlimit};
 use rustix::thread::{self, CapabilitiesSecureBits as SecureBits, CapabilitySet, CapabilitySets};
 
@@ -19,8 +19,9 @@ const NICENESS: i32 = 10;
 
 pub struct Program {
     pub owner: (Uid, Gid),
+    pub is_proxied: bool,
     identity: Identity,
-    namespaces: i32,
+    merge_stderr: bool,
     task_ceiling: Option<u64>,
     filter: Option<Vec<libc::sock_filter>>,
     working_folder: CString,
@@ -39,8 +40,8 @@ impl Program {
         Ok(Self {
             owner: (Uid::from_raw(uid), Gid::from_raw(gid)),
             identity: plan.identity,
-            namespaces: (libc::CLONE_NEWIPC | libc::CLONE_NEWUTS)
-                | if plan.network == Network::None { libc::CLONE_NEWNET } else { 0 },
+            is_proxied: plan.network == Network::Proxied,
+            merge_stderr: plan.merge_stderr,
             task_ceiling: is_counted_alone.then_some(plan.limits.tasks.saturating_mul(4)),
             filter: layers.seccomp.then(|| seccomp::filter(!may_set_id)),
             working_folder: c_string(&plan.working_folder)?,
@@ -49,9 +50,10 @@ impl Program {
         })
     }
 
-    /// `built` becomes readable when pid 1 has moved both processes into the cage's root.
-    pub fn start(&self, ruleset: &Ruleset, built: BorrowedFd) -> Result<Infallible, Failure<'_>> {
-        sys::unshare(self.namespaces).step("create namespaces")?;
+    /// All that need not wait for the mounts.
+    pub fn confine(&self, root: BorrowedFd) -> Result<(), Failure<'static>> {
+        let nothing = rustix::fs::openat(root, c"dev/null", OFlags::RDONLY | OFlags::CLOEXEC, Mode::empty());
+        nothing.and_then(rustix::stdio::dup2_stdin).step("close the program's input")?;
         process::setsid().step("leave the caller's session")?;
         self.own_outputs().step("hand the program its pipes")?;
         self.assume_identity().step("give up privileges")?;
@@ -60,10 +62,10 @@ impl Program {
         self.lower_limits().step("lower the program's limits")?;
         process::umask(Mode::WGRP | Mode::WOTH);
         sys::block_only(&[]);
+        Ok(())
+    }
 
-        retry_on_intr(|| rustix::io::read(built, &mut [0; 8])).step("wait for the cage's mounts")?;
-        let nothing = rustix::fs::open(c"/dev/null", OFlags::RDONLY | OFlags::CLOEXEC, Mode::empty());
-        nothing.and_then(rustix::stdio::dup2_stdin).step("close the program's input")?;
+    pub fn execute(&self, ruleset: &Ruleset) -> Result<Infallible, Failure<'_>> {
         process::chdir(&*self.working_folder).step_on("enter", &self.working_folder)?;
         ruleset.enforce().step("enforce Landlock")?;
         Err(sys::execute(&self.command, &self.environment)).step_on("execute", self.command.first())
@@ -71,6 +73,9 @@ impl Program {
 
     /// `>/dev/stderr` opens the pipe anew, which takes the right to write to it.
     fn own_outputs(&self) -> Sys<()> {
+        if self.merge_stderr {
+            rustix::stdio::dup2_stderr(rustix::stdio::stdout())?;
+        }
         [rustix::stdio::stdout(), rustix::stdio::stderr()]
             .into_iter()
             .try_for_each(|pipe| rustix::fs::fchown(pipe, Some(self.owner.0), Some(self.owner.1)))
@@ -103,7 +108,7 @@ impl Program {
             thread::set_thread_groups(&[])?;
             thread::set_thread_res_gid(gid, gid, gid)?;
             thread::set_thread_res_uid(uid, uid, uid)?;
-            // Until it executes, this process shares the memory of pid 1, which is root.
+            // Until it executes, this process shares the memory of the caller, who is root.
             process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
         }
         thread::set_capabilities(None, CapabilitySets { effective: kept, permitted: kept, inheritable: kept })?;

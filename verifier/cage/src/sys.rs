@@ -1,14 +1,13 @@
 //! The system calls that rustix does not offer.
 
-use std::convert::Infallible;
-use std::ffi::{CStr, CString, c_char, c_int, c_long, c_void};
-use std::mem::{MaybeUninit, zeroed};
+use std::ffi::{CStr, CString, c_char, c_int, c_long};
+use std::mem::zeroed;
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use std::ptr::{null, null_mut};
 
+use rustix::fs::{Mode, OFlags};
 use rustix::io::{Errno, Result};
 use rustix::mount::MountAttrFlags;
-use rustix::process::Pid;
 
 fn last_errno() -> Errno {
     Errno::from_io_error(&std::io::Error::last_os_error()).unwrap_or(Errno::IO)
@@ -19,36 +18,10 @@ pub fn checked(returned: impl Into<c_long>) -> Result<c_long> {
     if returned < 0 { Err(last_errno()) } else { Ok(returned) }
 }
 
-/// Forks into new namespaces, and returns `None` in the child.
-///
-/// # Safety
-/// The child must not allocate, take a lock or return to the caller's code: other threads are not copied.
-pub unsafe fn fork_into(namespaces: c_int) -> Result<Option<Pid>> {
-    let flags = c_long::from(namespaces | libc::SIGCHLD);
-    // SAFETY: with no stack and no sharing flags, clone is fork.
-    let pid = checked(unsafe { libc::syscall(libc::SYS_clone, flags, 0usize, 0usize, 0usize, 0usize) })?;
-    Ok(Pid::from_raw(pid as i32))
-}
-
-/// Runs `child` in a new process that shares this one's memory, and `parent` beside it. Then exits, so that nothing the
-/// child borrows is ever freed. Returns only if there can be no child.
-pub fn split(mut child: &(dyn Fn() + Sync), parent: impl Fn(Pid)) -> Result<Infallible> {
-    #[repr(align(16))]
-    struct Stack(#[expect(dead_code)] [u8; 32 << 10]);
-
-    extern "C" fn enter(child: *mut c_void) -> c_int {
-        // SAFETY: this is the pointer given to clone below, whose frame lasts as long as the process.
-        (unsafe { *child.cast::<&dyn Fn()>() })();
-        127
-    }
-
-    let mut stack = MaybeUninit::<Stack>::uninit();
-    let flags = libc::CLONE_VM | libc::SIGCHLD;
-    // SAFETY: the stack and the closure outlive the child's use of them, as this frame is never left. The only
-    // thread-local that the two share is errno.
-    let pid = checked(unsafe { libc::clone(enter, stack.as_mut_ptr().add(1).cast(), flags, (&raw mut child).cast()) })?;
-    Pid::from_raw(pid as i32).into_iter().for_each(parent);
-    exit()
+/// Writes one of the kernel's settings.
+pub fn write_setting(folder: BorrowedFd, path: &CStr, value: &str) -> Result<()> {
+    let file = rustix::fs::openat(folder, path, OFlags::WRONLY | OFlags::CLOEXEC, Mode::empty())?;
+    rustix::io::write(file, value.as_bytes()).map(drop)
 }
 
 pub fn unshare(namespaces: c_int) -> Result<()> {
@@ -64,6 +37,8 @@ pub struct Strings {
 
 // SAFETY: the pointers lead only into the strings, and nothing changes either.
 unsafe impl Sync for Strings {}
+// SAFETY: likewise.
+unsafe impl Send for Strings {}
 
 impl Strings {
     pub fn new(strings: Vec<CString>) -> Self {
@@ -91,11 +66,11 @@ pub fn exit() -> ! {
 ///
 /// # Safety
 /// No descriptor that was opened earlier may be used or dropped afterwards.
-pub unsafe fn keep_only(kept: [BorrowedFd; 3]) -> Result<BorrowedFd<'static>> {
+pub unsafe fn keep_only(kept: [RawFd; 3]) -> Result<BorrowedFd<'static>> {
     // SAFETY: the caller has given up every descriptor, and 3 then stays open until the process ends.
     unsafe {
         for (number, descriptor) in (1..).zip(kept) {
-            checked(libc::dup2(descriptor.as_raw_fd(), number))?;
+            checked(libc::dup2(descriptor, number))?;
         }
         checked(libc::fcntl(3, libc::F_SETFD, libc::FD_CLOEXEC))?;
         checked(libc::syscall(libc::SYS_close_range, 4, u32::MAX, 0))?;

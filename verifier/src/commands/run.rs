@@ -50,11 +50,6 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let store = &context.store;
     let skill = store.load(&args.chore.skill)?;
     let chore = args.chore.chore(skill.listing())?;
-    if !args.once && !store.chore_settings(&args.chore.skill, &chore.name)?.choices.on {
-        let name = &args.chore;
-        let hint = format!("add --once to run it anyway, or turn it on with `aromba-verify chore on {name}`");
-        return Err(Error::new("chore-off", format!("{name} is off"), hint));
-    }
     let all = with_followers(store, &skill, chore, &args, Trigger::Hand)?;
 
     let receipts = || all.iter().map(|ended| &ended.receipt);
@@ -99,8 +94,11 @@ fn scheduled(store: &Store, args: &Args) -> Result<Exit> {
 fn with_followers(store: &Store, skill: &Loaded, chore: &Chore, args: &Args, trigger: Trigger) -> Result<Vec<Ended>> {
     let settings = store.chore_settings(skill.record.name(), &chore.name)?;
     let is_first = trigger != Trigger::After;
-    if !is_first && !settings.choices.on {
-        return Ok(Vec::new());
+    match trigger {
+        _ if settings.choices.on => {}
+        Trigger::Hand if args.once => {}
+        Trigger::Hand => return Err(is_off(&args.chore)),
+        _ => return Ok(Vec::new()),
     }
     let (approve, pin_file) = (is_first && args.approve, args.pin_file.as_deref().filter(|_| is_first));
     let may_ask = !args.scheduled && terminal::is_attended();
@@ -114,4 +112,9 @@ fn with_followers(store: &Store, skill: &Loaded, chore: &Chore, args: &Args, tri
         }
     }
     Ok(all)
+}
+
+fn is_off(name: &Address) -> Error {
+    let hint = format!("add --once to run it anyway, or turn it on with `aromba-verify chore on {name}`");
+    Error::new("chore-off", format!("{name} is off"), hint)
 }

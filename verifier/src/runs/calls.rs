@@ -16,6 +16,7 @@ use crate::store::Store;
 
 /// Checks the arguments against the tool's schema, and runs it in a fresh cage.
 pub fn tool(store: &Store, address: &Address, arguments: &serde_json::Value) -> Result<Outcome> {
+    aromba_cage::warm_up();
     let skill = store.load(&address.skill)?;
     let tool = address.tool(skill.listing())?;
     let environment = tool.variables(arguments)?;

@@ -86,6 +86,7 @@ fn root_can_make_neither_a_setuid_file_nor_a_device() {
         (libc::SYS_fchmod, "1, 04755".into()),
         (libc::SYS_fchmodat, format!("{here}, $path, 01700")),
     ];
+    let _turn = super::turn();
     for identity in [Identity::Root, Identity::Owner { uid: 0, gid: 0 }] {
         let rig = Rig::new(identity);
         let errnos = errnos(&rig, Layers { landlock: 0, ..rig.layers() }, &calls);

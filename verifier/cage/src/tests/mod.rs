@@ -7,6 +7,7 @@ mod steps;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use rustix::fs::{Gid, Uid};
@@ -18,8 +19,15 @@ use crate::{Access, Ending, Entry, Error, Identity, Layers, Limits, Network, Pla
 
 const USER: u32 = 4242;
 
+/// Cages share this process's memory, and so whether it may be dumped, on which root and a user disagree.
+fn turn() -> MutexGuard<'static, ()> {
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Makes a claim for each identity that this process can give. `Caller` is tried as an ordinary user.
 fn for_each_identity(claim: impl Fn(Identity) + Sync) {
+    let _turn = turn();
     if !aromba_tests::has(&["root".as_ref()]) {
         return claim(Identity::Caller);
     }
