@@ -4,7 +4,7 @@
 
 freed=0 trouble=0
 
-[ "$P_DAYS" -ge 1 ] || fail "\`days\` must be 1 or more."
+in_range days "$P_DAYS" 1
 
 # Both questions fail for a process that ends meanwhile, so it is their answers that are judged.
 find_what_is_in_use() {

@@ -56,6 +56,27 @@ $1
     esac
 }
 
+# each_line TEXT COMMAND…: calls the command with each line of a list parameter.
+each_line() {
+    while IFS= read -r line <&8; do
+        [ -z "$line" ] || with_last "$line" "$@" 8<&-
+    done 8<<LINES
+$1
+LINES
+}
+
+# with_last LINE TEXT COMMAND…: the command, with LINE as its last argument.
+with_last() {
+    last=$1
+    shift 2
+    "$@" "$last"
+}
+
+# shown NAME: on one line, with `?` for each control character.
+shown() {
+    printf '%s' "$1" | tr '\001-\037\177' '?'
+}
+
 # quoted WORD: safe for the owner to paste into a shell.
 quoted() {
     case $1 in

@@ -24,6 +24,18 @@ each_repository() {
 $(lines "${P_FOLDERS:-/srv, /var/www, /opt or a home}" | listed). Name the right place with \`aromba-verify chore set $2 folders=PATH\`."
 }
 
+# each_folder DEPTH FUNCTION FOLDER: calls it for the folder and for those up to DEPTH below, but no links or dot-names.
+# Names may hold any byte, so they travel as arguments only.
+each_folder() {
+    "$2" "$3"
+    [ "$1" -gt 0 ] || return 0
+    for inner in "$3"/*; do
+        if [ -d "$inner" ] && [ ! -L "$inner" ] && [ "${inner##*/}" != node_modules ]; then
+            each_folder $(($1 - 1)) "$2" "$inner"
+        fi
+    done
+}
+
 search_named() {
     [ -d "$1" ] || blind "$1" "it is not a folder. Correct \`folders\` with \`aromba-verify chore set\`."
     each_folder 2 visit "$1"

@@ -12,7 +12,6 @@
 # ///
 # shellcheck source-path=SCRIPTDIR/..
 . "$AROMBA_SKILL/lib/common.sh"
-. "$AROMBA_SKILL/lib/folders.sh"
 
 # Releases of rclone that cannot keep owners and modes ignore the variable, and would refuse the flag.
 export RCLONE_CONFIG=/root/.config/rclone/rclone.conf RCLONE_ASK_PASSWORD=false RCLONE_METADATA=true

@@ -11,7 +11,6 @@
 # ///
 # shellcheck source-path=SCRIPTDIR/..
 . "$AROMBA_SKILL/lib/common.sh"
-. "$AROMBA_SKILL/lib/folders.sh"
 . "$AROMBA_SKILL/lib/git.sh"
 
 since=$(($(now) - P_HOURS * 3600)) period="the last $(counted "$P_HOURS" hour)" total=0

@@ -19,6 +19,7 @@
 # ///
 # shellcheck source-path=SCRIPTDIR/..
 . "$AROMBA_SKILL/lib/common.sh"
+. "$AROMBA_SKILL/lib/machine.sh"
 
 # The first line vouches for the rest, so that a file which someone has edited is no longer ours.
 seal() {
@@ -34,13 +35,9 @@ machine() {
     echo "- Name: $(uname -n)"
     echo "- System: $(sed -n 's/^PRETTY_NAME="\(.*\)"/\1/p' /etc/os-release), Linux $(uname -r), $(uname -m)"
     echo "- Cores: $answer"
-    must_ask "the memory" free -b
-    lines "$answer" | while read -r kind total _; do
-        case $kind in
-        Mem:) echo "- Memory: $(size "$total")" ;;
-        Swap:) echo "- Swap: $(size "$total")" ;;
-        esac
-    done
+    read_memory
+    echo "- Memory: $(size "$memory_total")"
+    echo "- Swap: $(size "$swap_total")"
     must_ask "the disks" df -P
     lines "$answer" | while read -r device total _ free _ place; do
         case $device:$place in

@@ -10,7 +10,6 @@
 # ///
 # shellcheck source-path=SCRIPTDIR/..
 . "$AROMBA_SKILL/lib/common.sh"
-. "$AROMBA_SKILL/lib/folders.sh"
 
 # A file dated in the future would look fresh until then. SQLite writes to a file beside the database first.
 newest_change() {

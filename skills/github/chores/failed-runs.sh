@@ -9,7 +9,6 @@
 # ///
 # shellcheck source-path=SCRIPTDIR/..
 . "$AROMBA_SKILL/lib/common.sh"
-. "$AROMBA_SKILL/lib/folders.sh"
 . "$AROMBA_SKILL/lib/json.sh"
 . "$AROMBA_SKILL/lib/api.sh"
 

@@ -25,7 +25,6 @@
 # ///
 # shellcheck source-path=SCRIPTDIR/..
 . "$AROMBA_SKILL/lib/common.sh"
-. "$AROMBA_SKILL/lib/folders.sh"
 . "$AROMBA_SKILL/lib/cleanup.sh"
 . "$AROMBA_SKILL/lib/dead.sh"
 

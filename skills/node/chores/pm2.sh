@@ -15,7 +15,6 @@
 # ///
 # shellcheck source-path=SCRIPTDIR/..
 . "$AROMBA_SKILL/lib/common.sh"
-. "$AROMBA_SKILL/lib/folders.sh"
 . "$AROMBA_SKILL/lib/processes.sh"
 
 # troubles OFFSET: reads pm2's log. Prints "errored 0 APP", and "crashed COUNT APP" for crashes past that many bytes.

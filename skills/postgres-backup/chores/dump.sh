@@ -57,7 +57,7 @@ dump() {
     compare "$1" "$before" "$bytes"
 }
 
-[ "$P_KEEP" -ge 1 ] || fail "\`keep\` must be 1 or more."
+in_range keep "$P_KEEP" 1
 umask 077
 lines "${P_PORT:?} ${P_USER:?}" >"$backups/server.txt"
 connect

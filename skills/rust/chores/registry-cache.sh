@@ -21,7 +21,6 @@
 # ///
 # shellcheck source-path=SCRIPTDIR/..
 . "$AROMBA_SKILL/lib/common.sh"
-. "$AROMBA_SKILL/lib/folders.sh"
 . "$AROMBA_SKILL/lib/processes.sh"
 . "$AROMBA_SKILL/lib/cleanup.sh"
 

@@ -68,7 +68,7 @@ fn only_the_modules_of_a_dead_project_that_can_be_rebuilt_are_taken() {
 
     server.sh_in(&dead[0], "npm ci --offline --no-audit; node -e 'require(\"pad\")'");
     server.set(DEAD, &["days=0"]);
-    server.fails(DEAD).says("`days` must be 1 or more");
+    server.fails(DEAD).says("`days` must be from 1");
 }
 
 #[test]

@@ -1,1 +1,0 @@
-../../_lib/folders.sh
