@@ -131,9 +131,17 @@ blind() {
     exit 1
 }
 
-# must_ask WHAT WORDS…: puts the answer in $answer. The watcher is blind to WHAT if the question fails.
+# capture COMMAND…: puts its output in $answer and its errors in $complaint, so that no warning is read as data.
+capture() {
+    answer=$("$@" 2>"$TMPDIR/captured")
+    set -- $?
+    complaint=$(cat "$TMPDIR/captured")
+    return "$1"
+}
+
+# must_ask WHAT WORDS…: captures the answer. The watcher is blind to WHAT if the question fails.
 must_ask() {
     asked_about=$1
     shift
-    answer=$(ask "$@" 2>&1) || blind "$asked_about" "\`$*\` failed: $(excerpt "$answer")"
+    capture ask "$@" || blind "$asked_about" "\`$*\` failed: $(excerpt "${complaint:-$answer}")"
 }

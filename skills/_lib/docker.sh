@@ -1,20 +1,20 @@
 # shellcheck shell=sh disable=SC2034,SC2154 # must_ask sets $answer, and chores read what is set here
 # Docker's answers. Needs common.sh.
 
-# Sets $containers to a line for each: its name, state and status. The client's warnings have no state in second place.
+# Sets $containers to a line for each: its name, state and status.
 read_containers() {
     must_ask "the containers" docker ps --all --format '{{.Names}} {{.State}} {{.Status}}'
-    containers=$(lines "$answer" | awk '$2 ~ /^(created|running|paused|restarting|removing|exited|dead)$/')
+    containers=$answer
 }
 
-# ask_about CONTAINER WORDS…: sets $answer, or fails. A container that was removed meanwhile is no news.
+# ask_about CONTAINER WORDS…: captures the answer, or fails. A container that was removed meanwhile is no news.
 ask_about() {
     about=$1
     shift
-    answer=$(ask "$@" "$about" 2>&1) && return
-    case $answer in
+    capture ask "$@" "$about" && return
+    case $complaint in
     *"No such container"*) ;;
-    *) alert --key "blind $about" "Cannot see the container $about: $(excerpt "$answer")" ;;
+    *) alert --key "blind $about" "Cannot see the container $about: $(excerpt "$complaint")" ;;
     esac
     return 1
 }

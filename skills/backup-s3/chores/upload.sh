@@ -37,9 +37,9 @@ copy_folder() {
 bad_runs=$(($(recall bad-runs 0) + 1))
 remember bad-runs "$bad_runs"
 
-remotes=$(rclone listremotes 2>&1) || fail "rclone cannot read its configuration: $(excerpt "$remotes")"
+capture rclone listremotes || fail "rclone cannot read its configuration: $(excerpt "$complaint")"
 case $P_REMOTE in
-*:*) is_among "${P_REMOTE%%:*}:" "$remotes" || fail "root has no remote named ${P_REMOTE%%:*}. Make it with \`rclone config\`." ;;
+*:*) is_among "${P_REMOTE%%:*}:" "$answer" || fail "root has no remote named ${P_REMOTE%%:*}. Make it with \`rclone config\`." ;;
 *) fail "\`remote\` must look like NAME:BUCKET/FOLDER, and is $P_REMOTE." ;;
 esac
 [ -n "$P_FOLDERS" ] || fail "\`folders\` is empty, so there is nothing to back up."

@@ -23,7 +23,7 @@
 must_ask "$P_UNIT" systemctl show --property=NRestarts --value "$P_UNIT"
 restarts_before=$answer
 sleep "$P_SETTLE"
-state=$(ask systemctl is-active "$P_UNIT" 2>&1)
+state=$(ask systemctl is-active "$P_UNIT")
 must_ask "$P_UNIT" systemctl show --property=NRestarts --value "$P_UNIT"
 [ "$state" != active ] || [ "$answer" = "$restarts_before" ] || state="restarting again and again"
 

@@ -46,6 +46,9 @@ names=$(lines "$containers" | awk '$2 == "running" || $2 == "restarting" { print
 last_readings=$(recall readings) readings=
 for name in $names; do
     is_among "$name" "$P_IGNORE" && continue
-    if ask_about "$name" docker logs --timestamps --tail 200; then judge; fi
+    ask_about "$name" docker logs --timestamps --tail 200 || continue
+    # Docker keeps a container's two streams apart.
+    answer=$(lines "$answer" && lines "$complaint")
+    judge
 done
 remember readings "$readings"

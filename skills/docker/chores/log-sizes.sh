@@ -20,7 +20,6 @@ read_containers
 # One that was never started has no log yet.
 for name in $(lines "$containers" | awk '$2 != "created" { print $1 }'); do
     ask_about "$name" docker container inspect --format '{{.HostConfig.LogConfig.Type}} {{.LogPath}}' || continue
-    answer=$(lines "$answer" | head -n 1)
     log=${answer#json-file }
     if [ "$log" = "$answer" ]; then
         lines "$name logs to ${answer%% *}, which is not measured here."

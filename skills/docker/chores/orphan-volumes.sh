@@ -13,7 +13,7 @@
 . "$AROMBA_SKILL/lib/docker.sh"
 
 must_ask "the volumes" docker volume ls --quiet --filter dangling=true
-volumes=$(lines "$answer" | grep -v ' ')
+volumes=$answer
 if [ -z "$volumes" ]; then
     echo "No volume is without a container."
     exit

@@ -68,7 +68,7 @@ failed=0
 for database in $databases; do
     dump "$database" 2>/tmp/complaint && continue
     failed=1
-    alert --key "$database" "No dump of $database: $(excerpt "$(cat /tmp/complaint)"). Its earlier dumps are kept."
+    alert --key "$database" "No dump of $database: $(cause "$(cat /tmp/complaint)"). Its earlier dumps are kept."
 done
 pg_dumpall -w --roles-only --no-role-passwords --file="$backups/partial" && mv "$backups/partial" "$backups/roles.sql" || failed=1
 rm -f "$backups/partial"

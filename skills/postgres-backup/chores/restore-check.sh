@@ -28,7 +28,7 @@ drop_scratch() {
 
 # The free bytes of the file system that is mounted nearest above the data.
 free_bytes() {
-    lines "$answer" | awk 'index(ENVIRON["P_DATA"] "/", $6 == "/" ? "/" : $6 "/") == 1 && length($6) >= longest {
+    lines "$disks" | awk 'index(ENVIRON["P_DATA"] "/", $6 == "/" ? "/" : $6 "/") == 1 && length($6) >= longest {
         longest = length($6)
         free = $4 * 1024
     } END { printf "%.0f", free }'
@@ -50,13 +50,14 @@ check() {
         tables=$(sql "SELECT count(*) FROM pg_stat_user_tables" -d "$scratch")
         echo "Restored $1 from ${newest##*/}: $(counted "$tables" table)."
     else
-        alert --key "$1" "The dump $newest does not restore: $(excerpt "$complaint"). Make a new one, and check again."
+        alert --key "$1" "The dump $newest does not restore: $(cause "$complaint"). Make a new one, and check again."
     fi
     drop_scratch
 }
 
 [ -n "$(dumped_databases)" ] || blind "any dump" "run postgres-backup/dump first."
 must_ask "the free space" df -P
+disks=$answer
 connect
 drop_scratch
 for database in $(dumped_databases); do check "$database"; done

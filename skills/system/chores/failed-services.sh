@@ -33,11 +33,11 @@ done
 remember restarting "$restarting_units"
 
 for service in $P_SERVICES; do
-    state=$(ask systemctl is-active "$service" 2>&1)
-    case $state in
-    active | reloading | activating | failed) lines "$service is $state." ;;
-    inactive | deactivating) unwell "${service%.service}.service" "should run, and is $state" ;;
-    *) blind "$service" "$(excerpt "$state")" ;;
+    capture ask systemctl is-active "$service"
+    case $answer in
+    active | reloading | activating | failed) lines "$service is $answer." ;;
+    inactive | deactivating) unwell "${service%.service}.service" "should run, and is $answer" ;;
+    *) blind "$service" "$(excerpt "${complaint:-$answer}")" ;;
     esac
 done
 echo "$(counted "$(line_count "$failed_units")" unit) failed, $(line_count "$restarting_units") restarting."

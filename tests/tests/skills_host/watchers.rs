@@ -127,3 +127,17 @@ fn a_clock_that_is_not_synchronized_gets_its_fix() {
     server.sh("rm /usr/local/bin/timedatectl; systemctl mask --now systemd-timedated").ok();
     server.blind("system/time-sync").says("the clock");
 }
+
+#[test]
+fn a_warning_beside_an_answer_is_not_read_as_part_of_it() {
+    let server = server!("system");
+    for program in ["nproc", "systemctl"] {
+        let path = format!("/usr/local/bin/{program}");
+        server.write(&path, &format!("#!/bin/sh\necho 'A warning' >&2; exec /usr/bin/{program} \"$@\"\n"));
+        server.sh(&format!("chmod +x {path}")).ok();
+    }
+    server.write_proc("loadavg", "0.50 0.50 0.50 3/100 42\n");
+    server.quiet("system/cpu-load").says("is 0.50, on").never_says("warning");
+    server.set("system/failed-services", &["services=dbus"]);
+    server.quiet("system/failed-services").says("dbus is active");
+}

@@ -93,3 +93,16 @@ fn a_dump_or_restore_that_would_fill_the_disk_is_not_begun() {
     server.set(RESTORE, &["data=/small/postgres"]);
     server.alerts(RESTORE, 1).says("was not checked").says("has 4.0 MiB free");
 }
+
+#[test]
+fn a_warning_at_each_sign_in_stops_no_backup_and_hides_no_error() {
+    let server = with_shop(server!("postgres-backup"));
+    // As after an upgrade of the C library.
+    sql(&server, "postgres", "UPDATE pg_database SET datcollversion = '1.0' WHERE datname IN ('postgres', 'shop')");
+    server.quiet(DUMP).says("WARNING").says("Dumped shop: 1.");
+    server.quiet(RESTORE).says("Restored shop");
+
+    sql(&server, "postgres", "REVOKE pg_read_all_data FROM aromba_backup");
+    let failed = server.once(DUMP).exits(1).json();
+    assert!(failed["alerts"][0]["text"].as_str().unwrap().starts_with("No dump of shop: pg_dump: error"), "{failed}");
+}
