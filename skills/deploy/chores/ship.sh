@@ -50,6 +50,7 @@ git_online() {
 }
 
 cd "$AROMBA_TARGET" || exit 1
+unfinished=$(recall unfinished)
 check_ready
 git_online fetch --quiet origin "+refs/heads/$P_BRANCH:refs/remotes/origin/$P_BRANCH" ||
     refuse "$P_BRANCH could not be fetched. A private repository needs \`aromba-verify secret set deploy ssh-key\`, or \`token\`."
@@ -59,10 +60,9 @@ git merge-base --is-ancestor "$here" "$wanted" || refuse "This is not a fast-for
 $(counted "$(git rev-list --count "$wanted..$here")" commit) that origin's $P_BRANCH lacks. Push or drop them."
 
 # After a run that stopped halfway, the files are ahead of what was installed and is running.
-running=$(recall unfinished "$here")
+running=${unfinished:-$here}
 git merge-base --is-ancestor "$running" "$here" 2>/dev/null || running=$here
-if [ "$running" = "$wanted" ] && [ "$here" = "$wanted" ]; then
-    forget unfinished
+if [ -z "$unfinished" ] && [ "$here" = "$wanted" ]; then
     echo "$P_FOLDER is already at $(git log -1 --format='%h, "%s"'). Nothing to ship."
     exit 0
 fi
@@ -79,5 +79,6 @@ install_since "$running"
 build
 
 request /usr/bin/systemctl restart "$P_UNIT" || fail "The new code is in place, but $P_UNIT did not start. Mend it, or undo this run."
+forget begun
 forget unfinished
 echo "Shipped $(counted "$(git rev-list --count "$running..$wanted")" commit) up to $(git log -1 --format='%h, "%s"'), and restarted $P_UNIT."

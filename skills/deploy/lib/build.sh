@@ -1,19 +1,32 @@
 # shellcheck shell=sh
 # Installs and builds the project in the current folder, by what its files say it is.
 
-# step COMMAND…: only the end of a failing command's output is worth a receipt.
-step() {
+need() {
     command -v "$1" >/dev/null ||
         fail "This project needs $1, which is not in /usr. \`aromba-verify config\` can lend chores a toolchain's folder."
+}
+
+# step COMMAND…: only the end of a failing command's output is worth a receipt.
+step() {
+    need "$1"
     echo "Running $*"
     "$@" >/tmp/step 2>&1 && return
     tail -n 40 /tmp/step
     fail "\`$*\` failed, so the service was not restarted. Mend it and ship again, or undo this run."
 }
 
-# moved LOCKFILE COMMIT: whether it exists, and differs from what was there at that commit.
-moved() {
-    [ -f "$1" ] && ! git diff --quiet "$2" HEAD -- "$1"
+# install_from KIND LOCKFILE COMMAND…: if the lockfile differs from that at $installed_at. An unfinished run may have
+# wiped or changed the packages, so what it began to install is installed again, even from a lockfile that was put back.
+install_from() {
+    kind=$1 lockfile=$2
+    shift 2
+    [ -f "$lockfile" ] || return 0
+    if ! is_among "$kind" "$(recall begun)"; then
+        git diff --quiet "$installed_at" HEAD -- "$lockfile" && return
+        need "$1"
+        remember begun "$(recall begun && lines "$kind")" || fail "Cannot note the install, so it was not begun."
+    fi
+    step "$@"
 }
 
 node_manager() {
@@ -22,17 +35,20 @@ node_manager() {
 
 # install_since COMMIT
 install_since() {
+    installed_at=$1
     case $(node_manager) in
-    pnpm) ! moved pnpm-lock.yaml "$1" || step pnpm install --frozen-lockfile --config.confirmModulesPurge=false ;;
-    yarn) ! moved yarn.lock "$1" || step yarn install --frozen-lockfile ;;
-    npm) ! moved package-lock.json "$1" || step npm ci --no-audit --no-fund ;;
+    pnpm) install_from node pnpm-lock.yaml pnpm install --frozen-lockfile --config.confirmModulesPurge=false ;;
+    yarn) install_from node yarn.lock yarn install --frozen-lockfile ;;
+    npm) install_from node package-lock.json npm ci --no-audit --no-fund ;;
     esac
     if [ -f uv.lock ]; then
-        ! moved uv.lock "$1" || step uv sync --frozen
-    elif moved requirements.txt "$1"; then
-        if [ -d venv ]; then step venv/bin/pip install -r requirements.txt; else step .venv/bin/pip install -r requirements.txt; fi
+        install_from python uv.lock uv sync --frozen
+    elif [ -d venv ]; then
+        install_from python requirements.txt venv/bin/pip install -r requirements.txt
+    else
+        install_from python requirements.txt .venv/bin/pip install -r requirements.txt
     fi
-    ! moved composer.lock "$1" || step composer install --no-dev --no-interaction
+    install_from php composer.lock composer install --no-dev --no-interaction
 }
 
 build() {

@@ -26,6 +26,16 @@ fn push(server: &Server, script: &str) {
     server.sh_in("/var/work", &format!("{script}\ngit add .; git commit -qm next; git update-server-info"));
 }
 
+/// A commit that brings the dependency `pad`, a lockfile and a build.
+fn push_package(server: &Server) {
+    server.write("/var/work/package/package.json", r#"{"name": "pad", "version": "1.0.0"}"#);
+    server.write(
+        "/var/work/package.json",
+        r#"{"scripts": {"build": "id -un >built"}, "dependencies": {"pad": "file:pad.tgz"}}"#,
+    );
+    push(server, "sed -i s/one/two/ serve.sh; tar -czf pad.tgz package; npm install --offline --no-audit");
+}
+
 fn main_pid(server: &Server) -> String {
     server.sh("systemctl show -p MainPID --value app").ok().stdout
 }
@@ -41,12 +51,7 @@ fn a_commit_is_installed_built_restarted_and_undone() {
     server.quiet(SHIP).says("Nothing to ship");
     assert_eq!(main_pid(&server), pid);
 
-    server.write("/var/work/package/package.json", r#"{"name": "pad", "version": "1.0.0"}"#);
-    server.write(
-        "/var/work/package.json",
-        r#"{"scripts": {"build": "id -un >built"}, "dependencies": {"pad": "file:pad.tgz"}}"#,
-    );
-    push(&server, "sed -i s/one/two/ serve.sh; tar -czf pad.tgz package; npm install --offline --no-audit");
+    push_package(&server);
     let shipped = server.once(SHIP).ok().says("Running npm ci").says("Running npm run build").says("Shipped 1 commit");
     server.wait_until("grep two /run/serving");
     assert_eq!(server.read(&format!("{APP}/built")), "ada\n");
@@ -140,4 +145,28 @@ fn a_private_repository_is_fetched_with_the_skills_own_key_or_token() {
     server.fails(SHIP).says("could not be fetched");
     server.give_secret("deploy", "token", "a-read-only-token\n");
     server.quiet(SHIP).says("Shipped 1 commit");
+}
+
+#[test]
+fn packages_that_a_failed_install_wiped_come_back_with_the_old_lockfile() {
+    let server = with_app(server!("deploy"));
+    let pad = server.path(&format!("{APP}/node_modules/pad/package.json"));
+    push_package(&server);
+    server.quiet(SHIP);
+    let reset = format!(
+        "git reset -q --hard HEAD^; git update-server-info; runuser -u ada -- git -C '{APP}' reset -q --hard HEAD^"
+    );
+    for take_back in ["git revert --no-edit HEAD; git update-server-info", &reset] {
+        push(
+            &server,
+            "sed -i s/pad.tgz/gone.tgz/ package.json package-lock.json; sed -i /integrity/d package-lock.json
+            sed -i '/resolved/s/,$//' package-lock.json",
+        );
+        server.fails(SHIP).says("`npm ci --no-audit --no-fund` failed");
+        assert!(!pad.exists());
+        server.sh_in("/var/work", take_back);
+        server.quiet(SHIP).says("Running npm ci").says("restarted app");
+        assert!(pad.exists());
+    }
+    server.quiet(SHIP).says("Nothing to ship");
 }
