@@ -24,6 +24,16 @@ refuse() {
     fail "$1 Nothing was shipped."
 }
 
+# An unfinished run may have left a submodule behind. That is nobody's work, if the submodule's own origin has the commit.
+changes() {
+    [ -n "$unfinished" ] || { git status --porcelain --untracked-files=normal --ignore-submodules=none; return; }
+    # shellcheck disable=SC2016 # git's shell expands them
+    git status --porcelain --untracked-files=normal --ignore-submodules=all && git submodule --quiet foreach --recursive '
+        work=$(git status --porcelain --untracked-files=normal --ignore-submodules=all &&
+            git rev-list -n 1 HEAD --not --remotes --tags $(git rev-parse --quiet --verify "$sha1^{commit}")) || exit
+        [ -z "$work" ] || printf " M %s\n" "$displaypath"'
+}
+
 check_ready() {
     [ -e .git ] || refuse "$P_FOLDER is not the top of a git clone."
     case $(ask systemctl is-enabled "$P_UNIT" 2>/dev/null) in
@@ -31,7 +41,7 @@ check_ready() {
     esac
     current=$(git branch --show-current) || refuse "git cannot read $P_FOLDER."
     [ "$current" = "$P_BRANCH" ] || refuse "$P_FOLDER is on ${current:-no branch}, not on $P_BRANCH."
-    unclean=$(git status --porcelain --untracked-files=normal) || refuse "git cannot read $P_FOLDER."
+    unclean=$(changes) || refuse "git cannot read $P_FOLDER."
     [ -z "$unclean" ] || refuse "$P_FOLDER has uncommitted changes: $(lines "$unclean" | cut -c 4- | listed). \
 Commit and push them, discard them, or ignore them."
 }
@@ -39,9 +49,11 @@ Commit and push them, discard them, or ignore them."
 # git, with the skill's credentials. The host's key is learned at the first fetch, and must then stay the same.
 git_online() {
     set -- -c gc.auto=0 -c maintenance.auto=false "$@"
-    if [ -f "$AROMBA_SECRETS/token" ]; then
+    # The token is for origin's host alone, as a submodule may lie with anybody.
+    host=$(git remote get-url origin | sed -nE 's|^(https?://)([^/]*@)?([^/]+).*|\1\3|p')
+    if [ -f "$AROMBA_SECRETS/token" ] && [ -n "$host" ]; then
         # shellcheck disable=SC2016 # git's shell expands it
-        set -- -c 'credential.helper=!f() { echo username=x-access-token; echo "password=$(cat "$AROMBA_SECRETS/token")"; }; f' "$@"
+        set -- -c "credential.$host.helper="'!f() { echo username=x-access-token; echo "password=$(cat "$AROMBA_SECRETS/token")"; }; f' "$@"
     fi
     # ssh refuses a key that lacks its last line break.
     [ ! -f "$AROMBA_SECRETS/ssh-key" ] || (umask 077 && lines "$(tr -d '\r' <"$AROMBA_SECRETS/ssh-key")" >/tmp/ssh-key)
@@ -52,7 +64,7 @@ git_online() {
 cd "$AROMBA_TARGET" || exit 1
 unfinished=$(recall unfinished)
 check_ready
-git_online fetch --quiet origin "+refs/heads/$P_BRANCH:refs/remotes/origin/$P_BRANCH" ||
+git_online fetch --quiet --no-recurse-submodules origin "+refs/heads/$P_BRANCH:refs/remotes/origin/$P_BRANCH" ||
     refuse "$P_BRANCH could not be fetched. A private repository needs \`aromba-verify secret set deploy ssh-key\`, or \`token\`."
 here=$(git rev-parse HEAD)
 wanted=$(git rev-parse "refs/remotes/origin/$P_BRANCH")
@@ -68,6 +80,8 @@ if [ -z "$unfinished" ] && [ "$here" = "$wanted" ]; then
 fi
 remember unfinished "$running"
 git_online merge --quiet --ff-only --no-overwrite-ignore "$wanted" || refuse "git would not fast-forward."
+{ git submodule --quiet sync --recursive && git_online submodule --quiet update --init --recursive; } ||
+    fail "The submodules could not be updated, so the service was not restarted. Mend it and ship again, or undo this run."
 
 # Package caches outgrow a chore's own folders. This one has the project's disk, and git does not see it.
 HOME=$(git rev-parse --absolute-git-dir)/deploy-home

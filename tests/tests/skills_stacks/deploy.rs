@@ -170,3 +170,56 @@ fn packages_that_a_failed_install_wiped_come_back_with_the_old_lockfile() {
     }
     server.quiet(SHIP).says("Nothing to ship");
 }
+
+/// Commits a new text to `/var/part`, which the app has as a submodule.
+fn commit_part(server: &Server, text: &str) {
+    server.sh_in(
+        "/var/part",
+        &format!("git init -q; echo {text} >text; git add .; git commit -qm {text}; git update-server-info"),
+    );
+}
+
+#[test]
+fn a_submodule_follows_its_commit_also_after_a_run_that_could_not_fetch_it() {
+    let server = with_app(server!("deploy"));
+    let text = format!("{APP}/part/text");
+    commit_part(&server, "one");
+    let host = server.in_network(|| WebHost::serve(server.path("/var/part/.git")));
+    push(&server, &format!("git submodule -q add {} part", host.url()));
+    server.quiet(SHIP).says("Shipped 1 commit");
+    assert_eq!(server.read(&text), "one\n");
+
+    commit_part(&server, "two");
+    push(&server, "git -C part pull -q");
+    server.sh("mv /var/part/.git/objects /var/part/away").ok();
+    let pid = main_pid(&server);
+    server.fails(SHIP).says("The submodules could not be updated");
+    server.sh("mv /var/part/away /var/part/.git/objects").ok();
+    for (change, back) in
+        [("echo fix >text", "git checkout -q ."), ("git commit -qm fix --allow-empty", "git reset -q HEAD^")]
+    {
+        server.sh_as("ada", &format!("cd '{APP}/part'; {change}"));
+        let before = work_tree(&server);
+        server.fails(SHIP).says("uncommitted changes: part");
+        assert_eq!((work_tree(&server), &main_pid(&server)), (before, &pid));
+        server.sh_as("ada", &format!("cd '{APP}/part'; {back}"));
+    }
+    server.quiet(SHIP).says("Shipped 1 commit");
+    assert_eq!(server.read(&text), "two\n");
+    server.quiet(SHIP).says("Nothing to ship");
+}
+
+#[test]
+fn a_submodule_on_another_host_does_not_get_the_token() {
+    let server = with_app(server!("deploy"));
+    server.give_secret("deploy", "token", "a-read-only-token");
+    commit_part(&server, "one");
+    let host = server.in_network(|| WebHost::serve(server.path("/var/part/.git")));
+    push(&server, &format!("git submodule -q add {} part", host.url()));
+    host.script(|request, usual| match request.header("authorization") {
+        Some(_) => usual,
+        None => Answer::new(401, "").header("WWW-Authenticate", "Basic realm=git"),
+    });
+    server.fails(SHIP).says("could not read Username").says("The submodules could not be updated");
+    assert!(server.is_empty(&format!("{APP}/part")));
+}
