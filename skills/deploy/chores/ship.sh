@@ -89,10 +89,13 @@ trap 'chmod -R u+w "$HOME"; rm -rf "$HOME"' EXIT
 mkdir -p "$HOME"
 # A Python that uv fetched would be deleted with it.
 export UV_PYTHON_DOWNLOADS=never
+# Yarn 2 and later run the app from their cache, so that one stays.
+export YARN_GLOBAL_FOLDER="${HOME%/*}/deploy-yarn"
 install_since "$running"
 build
 
 request /usr/bin/systemctl restart "$P_UNIT" || fail "The new code is in place, but $P_UNIT did not start. Mend it, or undo this run."
 forget begun
 forget unfinished
+prune_yarn_cache
 echo "Shipped $(counted "$(git rev-list --count "$running..$wanted")" commit) up to $(git log -1 --format='%h, "%s"'), and restarted $P_UNIT."

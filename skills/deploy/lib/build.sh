@@ -63,3 +63,13 @@ build() {
         step cargo build --release --locked
     fi
 }
+
+# Deletes the archives that no map of Plug'n'Play names. Until the restart, the old code may still load them.
+prune_yarn_cache() {
+    [ -d "$YARN_GLOBAL_FOLDER/cache" ] || return 0
+    find . \( -name .git -o -name node_modules \) -prune -o -type f -name '.pnp.*' -exec cat {} + >/tmp/maps || return 0
+    loaded=$(grep -ao '[^/"]*\.zip' /tmp/maps | sort -u)
+    for archive in "$YARN_GLOBAL_FOLDER"/cache/*.zip; do
+        is_among "${archive##*/}" "$loaded" || rm -f "$archive"
+    done
+}

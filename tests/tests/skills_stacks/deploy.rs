@@ -223,3 +223,21 @@ fn a_submodule_on_another_host_does_not_get_the_token() {
     server.fails(SHIP).says("could not read Username").says("The submodules could not be updated");
     assert!(server.is_empty(&format!("{APP}/part")));
 }
+
+/// The stand-in puts its archive where Yarn 4 does, and names it in `.pnp.cjs`.
+#[test]
+fn the_archives_that_yarn_runs_the_app_from_stay_until_it_needs_them_no_more() {
+    let server = with_app(server!("deploy"));
+    server.write(
+        "/usr/local/bin/yarn",
+        r#"#!/bin/sh
+        cache=${YARN_GLOBAL_FOLDER:-$HOME/.yarn/berry}/cache
+        mkdir -p "$cache"; touch "$cache/$(cat yarn.lock)"; echo "$cache/$(cat yarn.lock)" >.pnp.cjs"#,
+    );
+    server.sh("chmod +x /usr/local/bin/yarn").ok();
+    for archive in ["pad-1.zip", "pad-2.zip"] {
+        push(&server, &format!("echo .pnp.cjs >>.gitignore; echo {archive} >yarn.lock"));
+        server.quiet(SHIP).says("Running yarn install");
+        assert_eq!(server.sh_in(APP, "find \"$PWD\" -name '*.zip'").stdout, server.read(&format!("{APP}/.pnp.cjs")));
+    }
+}
