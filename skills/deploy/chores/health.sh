@@ -36,5 +36,6 @@ receipt of deploy/ship puts the old code back."
 fi
 
 must_ask "the failed units" systemctl list-units --failed --plain --no-legend
-others=$(lines "$answer" | cut -d ' ' -f 1 | grep -vFx -- "${P_UNIT%.service}.service" | listed)
+# Aromba's own are left out, as their receipts speak for them.
+others=$(lines "$answer" | awk '$1 !~ /^aromba-/ { print $1 }' | grep -vFx -- "${P_UNIT%.service}.service" | listed)
 [ -z "$others" ] || alert --key others "Beside $P_UNIT, these have failed: $others. \`systemctl status\` with a name says why."

@@ -114,11 +114,11 @@ fn after_a_deploy_the_shipped_unit_is_named_first() {
     server.verify(&["chore", "on", "deploy"]).ok();
     server.verify(&["run", SHIP, "--approve"]).ok().says("app has stayed up");
 
-    server.sh("systemd-run --unit another --wait false || true").ok();
+    server.sh("for unit in another aromba-chore; do systemd-run --unit $unit --wait false || true; done").ok();
     push(&server, "echo 'echo no such module; exit 1' >serve.sh");
     let ran = server.verify(&["run", SHIP, "--approve"]).says("Shipped").says("no such module");
     let at = |text| ran.stdout.find(text).unwrap_or_else(|| panic!("no {text:?} in {ran}"));
-    assert!(at("app is failed after the deploy") < at("these have failed: another.service"));
+    assert!(at("app is failed after the deploy") < at("these have failed: another.service. "));
 }
 
 #[test]
