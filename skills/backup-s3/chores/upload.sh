@@ -18,13 +18,16 @@ export RCLONE_CONFIG=/root/.config/rclone/rclone.conf RCLONE_ASK_PASSWORD=false 
 
 check_folder() {
     [ -d "$1" ] || fail "$1 is not a folder. Correct \`folders\`."
-    [ -n "$(find -H "$1" ! -type d -print -quit)" ] || fail "$1 holds no file, so there is nothing to back up. Is its disk mounted?"
+    [ -n "$(find -H "$1" ! -type d ! -samefile "$RCLONE_CONFIG" -print -quit)" ] || fail "$1 holds no file, so there is nothing to back up. Is its disk mounted?"
 }
 
 copy_folder() {
     if [ "${P_REMOTE%:}" = "$P_REMOTE" ]; then to=${P_REMOTE%/}$1; else to=$P_REMOTE${1#/}; fi
+    # Filters count from the source, and links may give the credentials any name there. `*` stands for each odd byte.
+    find -H "$1" -samefile "$RCLONE_CONFIG" -printf '/%P\0' 2>/dev/null |
+        sed -zE 's|[^A-Za-z0-9/._-]+|*|g' | tr '\0' '\n' >/tmp/credentials
     # `copy` never deletes from the remote. A log that grows meanwhile is copied as far as it went at the start.
-    if rclone copy "$1" "$to" --links --local-no-check-updated --exclude '.config/rclone/**' \
+    if rclone copy "$1" "$to" --links --local-no-check-updated --exclude '.config/rclone/**' --exclude-from /tmp/credentials \
         --retries 2 --low-level-retries 3 --stats 0 --log-level ERROR >/tmp/log 2>&1; then
         lines "Copied $1 to $to."
     else

@@ -1,4 +1,5 @@
 use std::fs;
+use std::path::PathBuf;
 
 use aromba_tests::{S3Server, require, tree};
 
@@ -68,4 +69,26 @@ fn one_bad_night_is_a_line_and_two_are_an_alert() {
         server.set(UPLOAD, &[&format!("remote={remote}")]);
         server.fails(UPLOAD).says("remote").never_says("Copied");
     }
+}
+
+#[test]
+fn the_credentials_stay_here_whichever_folder_leads_to_them() {
+    require!(S3Server::program());
+    let server = server!("backup-s3");
+    let _store = store_for(&server);
+    let stored = || Vec::from_iter(tree(&server.world.path("store/bucket")).into_keys());
+    server.write("/root/.config/app/settings", "1");
+    server.set(UPLOAD, &["remote=offsite:bucket", "folders=/root/.config"]);
+    server.quiet(UPLOAD);
+    assert_eq!(stored(), ["root/.config/app/settings"].map(PathBuf::from));
+
+    server.sh(&format!("mkdir '/root/my [dot] files'; cd /root/my*; touch vimrc; ln {CONFIG} remotes")).ok();
+    server.set(UPLOAD, &["folders=/root"]);
+    server.quiet(UPLOAD);
+    let before = stored();
+    assert!(before.iter().any(|file| file.ends_with("vimrc")) && !before.iter().any(|file| file.ends_with("remotes")));
+
+    server.set(UPLOAD, &["folders=/root/.config/rclone"]);
+    server.fails(UPLOAD).says("holds no file");
+    assert_eq!(stored(), before);
 }
