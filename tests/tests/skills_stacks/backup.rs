@@ -88,7 +88,8 @@ fn the_credentials_stay_here_whichever_folder_leads_to_them() {
     let before = stored();
     assert!(before.iter().any(|file| file.ends_with("vimrc")) && !before.iter().any(|file| file.ends_with("remotes")));
 
-    server.set(UPLOAD, &["folders=/root/.config/rclone"]);
+    server.sh("rm -r /root/.config/app").ok();
+    server.set(UPLOAD, &["folders=/root/.config"]);
     server.fails(UPLOAD).says("holds no file");
     assert_eq!(stored(), before);
 }
