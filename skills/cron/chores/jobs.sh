@@ -18,7 +18,7 @@
 # How late a job may start before it is overdue.
 GRACE=600
 
-# Prints a line for each event: its time, "start", "fail" or "print", a failure's cause in one word, and the command.
+# Prints a line for each event: its time, "start", "fail" or "print", a start's pid or a failure's cause, and the command.
 events() {
     lines "$answer" | tac | awk '
         $2 !~ /^(CRON|cron)\[[0-9]+\]:$/ { next }
@@ -26,14 +26,14 @@ events() {
         $4 == "CMD" {
             command = $0; sub(/^[^)]*\) CMD \((\[[0-9]+\] )?/, "", command); sub(/\)$/, "", command)
             jobs[pid] = command
-            print time, "start", "-", command
+            print time, "start", pid, command
         }
         # The job is the grandchild, or the process that reports on it, as the level of logging has it.
         $5 == "(grandchild" {
             child = substr($6, 2)
             if (child in jobs) jobs[pid] = jobs[child]
             cause = $7 == "failed" ? "status-" ($11 + 0) : "signal-" ($10 + 0)
-            print time, "fail", cause, (pid in jobs ? jobs[pid] : "a job that began before this log")
+            print time, "fail", cause, (pid in jobs ? jobs[pid] : "")
         }
         # Only with bit 8 does the log tie this line to its job.
         /\(No MTA installed, discarding output\)$/ {
@@ -44,6 +44,36 @@ events() {
 # last_hour EVENT: how often, the cause, and the command.
 last_hour() {
     lines "$log" | awk -v since=$((time - 3600 - GRACE)) -v event="$1" '$1 > since && $2 == event' | cut -d ' ' -f 3- | sort | uniq -c
+}
+
+# without_arguments COMMAND: any argument or variable may be a password, so only programs, scripts and paths are shown.
+without_arguments() {
+    lines "$1" | awk '{
+        for (at = 1; at <= NF; at++) {
+            word = $at
+            is_last = sub(/;$/, "", word)
+            if (!has_program && word ~ /^[A-Za-z_][A-Za-z0-9_]*=[A-Za-z0-9_.,:@%+=\/-]*$/) sub(/=.*/, "=…", word)
+            else if (word ~ /^(&&|\|\||\|)$/) has_program = 0
+            else if (!has_program && word ~ /^[A-Za-z0-9_.~\/-]+$/) has_program = 1
+            else if (word !~ /^(\/(bin|data|etc|home|mnt|opt|root|sbin|srv|usr|var)\/[A-Za-z0-9_.\/-]*|\/|[A-Za-z0-9_][A-Za-z0-9_-]*\.(js|php|pl|py|rb|sh))$/) break
+            if (is_last) has_program = 0
+            printf "%s%s ", word, (is_last ? ";" : "")
+        }
+        if (at <= NF) printf "…"
+    }' | sed 's/ $//' | cut -c 1-300
+}
+
+# report_failure COUNT CAUSE COMMAND. The key is sent too. It is salted, so that no guess at a password can be checked.
+report_failure() {
+    reading="failed $(counted "$1" time) in the last hour, with $(echo "$2" | sed 's/^status/exit &/; s/-/ /')"
+    if [ -z "$3" ]; then
+        alert --key "fail $2" "A cron job that began before this log $reading. Look for it with \`journalctl -t CRON\`."
+        return
+    fi
+    [ -s "$AROMBA_STATE/salt" ] || head -c 16 /dev/urandom >"$AROMBA_STATE/salt"
+    pid=$(lines "$log" | command=$3 awk '$2 == "start" { pid = $3; sub(/^[^ ]* start [0-9]* +/, ""); sub(/[ \t]+$/, "") } $0 == ENVIRON["command"] { print pid }' | tail -n 1)
+    alert --key "fail $2 $({ cat "$AROMBA_STATE/salt" && lines "$3"; } | sha256sum | cut -c 1-16)" \
+        "The cron job \`$(without_arguments "$3")\` $reading. Run it by hand to see why; its whole line is in \`journalctl -t CRON SYSLOG_PID=$pid\`."
 }
 
 # Stock cron logs a job's start and not its failure. That takes bit 4 of its -L.
@@ -62,7 +92,7 @@ check_daemon() {
 
 # Its last start is remembered, as a busy cron's log reaches back for less than a day.
 check_named_job() {
-    started=$(lines "$log" | awk '$2 == "start" { time = $1; sub(/^[^ ]* start - /, ""); if (index($0, ENVIRON["P_JOB"])) print time }' | tail -n 1)
+    started=$(lines "$log" | awk '$2 == "start" { time = $1; sub(/^[^ ]* start [0-9]* /, ""); if (index($0, ENVIRON["P_JOB"])) print time }' | tail -n 1)
     if [ -n "$started" ]; then
         remember "$P_JOB" "$started started"
     elif [ -z "$(recall "$P_JOB")" ]; then
@@ -88,11 +118,9 @@ time=$(now)
 log=$(events)
 
 check_daemon
-last_hour fail | while read -r count cause command; do
-    alert --key "fail $cause $command" "The cron job \`$(excerpt "$command")\` failed $(counted "$count" time) in the last hour, with $(echo "$cause" | sed 's/^status/exit &/; s/-/ /'). Run it by hand to see why."
-done
+last_hour fail | while read -r count cause command; do report_failure "$count" "$cause" "$command"; done
 last_hour print | while read -r count _ command; do
-    job=${command:+"\`$(excerpt "$command")\`"}
+    job=${command:+"\`$(without_arguments "$command")\`"}
     lines "The output of ${job:-a job} was thrown away $(counted "$count" time), as this server has no mail. Send it to a file, or through \`logger\`."
 done
 [ -z "$P_JOB" ] || check_named_job
