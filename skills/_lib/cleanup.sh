@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # Empties package caches and the dependency folders of dead projects. Only those folders are writable, so each is left
-# in place, empty. Any doubt keeps a folder.
+# in place, empty. Any doubt keeps a folder. Needs delete.sh.
 
 freed=0 trouble=0
 
@@ -41,15 +41,13 @@ bytes_in() {
     du -sB1 "$1" | awk 'NR == 1 { print $1 }'
 }
 
-# delete_in FOLDER [TEST…]: counts what really comes free, so not a file that has another name elsewhere.
+# delete_in FOLDER [TEST…]
 delete_in() {
     emptied=$1
     shift
-    bytes=$({ find "$emptied" -xdev -depth -mindepth 1 "$@" -printf '%y %n %b\n' -delete || echo failed; } |
-        awk '$1 == "d" || $2 == 1 { blocks += $3 } $1 == "failed" { failed = 1 } END { printf "%.0f", blocks * 512; exit failed }') ||
-        trouble=1
-    freed=$((freed + bytes))
-    lines "Cleared $(shown "$emptied"): $(size "$bytes")."
+    deleted=$(printf '%s\0' "$emptied" | delete_paths -mindepth 1 "$@") || trouble=1
+    freed=$((freed + ${deleted#* }))
+    lines "Cleared $(shown "$emptied"): $(size "${deleted#* }")."
 }
 
 keep() {

@@ -22,6 +22,7 @@
 # shellcheck source-path=SCRIPTDIR/..
 . "$AROMBA_SKILL/lib/common.sh"
 . "$AROMBA_SKILL/lib/processes.sh"
+. "$AROMBA_SKILL/lib/delete.sh"
 . "$AROMBA_SKILL/lib/cleanup.sh"
 
 list_processes

@@ -25,6 +25,7 @@
 # ///
 # shellcheck source-path=SCRIPTDIR/..
 . "$AROMBA_SKILL/lib/common.sh"
+. "$AROMBA_SKILL/lib/delete.sh"
 . "$AROMBA_SKILL/lib/cleanup.sh"
 . "$AROMBA_SKILL/lib/dead.sh"
 

@@ -8,7 +8,8 @@
 # asks = ["find /proc -maxdepth 3 -ignore_readdir_race ( -lname '/tmp/*' -o -lname '/var/tmp/*' -o -lname '/var/log/*' -o -lname '/var/cache/apt/*' ) -printf '%l\\n'"]
 # ///
 . "$AROMBA_SKILL/lib/common.sh"
-. "$AROMBA_SKILL/lib/cleanup.sh"
+. "$AROMBA_SKILL/lib/delete.sh"
+. "$AROMBA_SKILL/lib/sweep.sh"
 
 archives=/var/cache/apt/archives
 must_be_writable $archives

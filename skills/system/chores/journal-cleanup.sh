@@ -11,7 +11,8 @@
 # megabytes = { type = "integer", default = 500, about = "How much of the newest archives is kept" }
 # ///
 . "$AROMBA_SKILL/lib/common.sh"
-. "$AROMBA_SKILL/lib/cleanup.sh"
+. "$AROMBA_SKILL/lib/delete.sh"
+. "$AROMBA_SKILL/lib/sweep.sh"
 
 in_range days "$P_DAYS" 0
 in_range megabytes "$P_MEGABYTES" 0

@@ -11,7 +11,8 @@
 # days = { type = "integer", default = 90, about = "How long a rotated log is kept" }
 # ///
 . "$AROMBA_SKILL/lib/common.sh"
-. "$AROMBA_SKILL/lib/cleanup.sh"
+. "$AROMBA_SKILL/lib/delete.sh"
+. "$AROMBA_SKILL/lib/sweep.sh"
 
 in_range days "$P_DAYS" 0
 must_be_writable /var/log

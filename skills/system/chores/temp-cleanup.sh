@@ -13,7 +13,8 @@
 # var_days = { type = "integer", default = 30, about = "The same for /var/tmp" }
 # ///
 . "$AROMBA_SKILL/lib/common.sh"
-. "$AROMBA_SKILL/lib/cleanup.sh"
+. "$AROMBA_SKILL/lib/delete.sh"
+. "$AROMBA_SKILL/lib/sweep.sh"
 
 # dead_entries FOLDER DAYS: an entry goes whole or not at all. It lives if anything in it was read, written or moved in
 # that time, or is a socket, a pipe, a device, a mount or a running system's lock. Listing a folder is no use of it.
@@ -39,4 +40,5 @@ in_range days "$P_DAYS" 0
 in_range var_days "$P_VAR_DAYS" 0
 read_open_files
 dead_entries /tmp "$P_DAYS" | not_in_use | delete_and_tell /tmp
-dead_entries /var/tmp "$P_VAR_DAYS" | not_in_use | delete_and_tell /var/tmp
+tmp_status=$?
+dead_entries /var/tmp "$P_VAR_DAYS" | not_in_use | delete_and_tell /var/tmp && exit $tmp_status

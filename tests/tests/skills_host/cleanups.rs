@@ -120,3 +120,37 @@ fn only_rotated_logs_that_are_old_and_closed_are_deleted() {
     assert_eq!(files(&server, "/var/log/app"), kept);
     server.quiet("system/old-log-cleanup").says("deleted 0 files, freed 0 B");
 }
+
+#[test]
+fn a_file_that_cannot_be_deleted_fails_each_cleanup_and_the_others_still_go() {
+    let server = server!("system");
+    server.set("system/temp-cleanup", &["days=0"]);
+    let journal = server.sh("printf %s /var/log/journal/*").ok().stdout;
+    for (chore, pattern) in [
+        ("system/temp-cleanup", "/tmp/N"),
+        ("system/apt-cache-cleanup", "/var/cache/apt/archives/N.deb"),
+        ("system/old-log-cleanup", "/var/log/app.log.N"),
+        ("system/journal-cleanup", &format!("{journal}/system@N.journal")),
+    ] {
+        let [stuck, loose] = ["1", "2"].map(|number| pattern.replace('N', number));
+        // Not even root can delete a mount point.
+        server.sh(&format!("touch -d '1 year ago' {stuck} {loose}; mount --bind {stuck} {stuck}; sleep 1")).ok();
+        server.once(chore).exits(1).says(&format!("cannot delete '{stuck}'")).says("deleted 1 file,");
+        assert!(server.path(&stuck).exists() && !server.path(&loose).exists());
+    }
+}
+
+#[test]
+fn a_file_that_vanishes_before_its_deletion_is_no_failure() {
+    let server = server!("system");
+    server.write("/var/log/app.log.1", "x");
+    server.write("/var/log/app.log.2", "x");
+    server.sh("touch -d '1 year ago' /var/log/app.log.?").ok();
+    // Between the search and the deletion.
+    server.write(
+        "/usr/local/bin/xargs",
+        "#!/bin/sh\ncat >/tmp/paths; rm /var/log/app.log.1; exec /usr/bin/xargs \"$@\" </tmp/paths\n",
+    );
+    server.sh("chmod +x /usr/local/bin/xargs").ok();
+    server.quiet("system/old-log-cleanup").says("deleted 1 file,").never_says("No such file");
+}

@@ -1,5 +1,6 @@
 # shellcheck shell=sh
 # Deleting with care. Paths travel separated by NUL, and nothing is written on the way, as the disk may be full.
+# Needs delete.sh.
 
 # Sets $OPEN_FILES to what any process has open, mapped or as its working folder, in the places that are cleaned.
 read_open_files() {
@@ -29,14 +30,13 @@ not_in_use() {
         }'
 }
 
-# delete_and_tell WHAT: deletes the paths on its input, and says what that really freed.
+# delete_and_tell WHAT: deletes the paths on its input, and says what that really freed. Fails if one stays.
 delete_and_tell() {
-    # shellcheck disable=SC2016 # for the inner shell; -links makes find look at a file before it is gone
-    xargs -0r sh -c 'find "$@" -xdev -links +0 -delete -printf "%y %b %n\n"' sh |
-        awk '$1 != "d" { files++ } $1 == "d" || $3 == 1 { blocks += $2 } END { printf "%d %.0f\n", files, blocks * 512 }' | {
-        read -r files bytes
-        echo "$1: deleted $(counted "$files" file), freed $(size "$bytes")."
-    }
+    # shellcheck disable=SC2119 # no tests: each path goes whole
+    deleted=$(delete_paths)
+    set -- "$1" $?
+    echo "$1: deleted $(counted "${deleted% *}" file), freed $(size "${deleted#* }")."
+    return "$2"
 }
 
 must_be_writable() {
