@@ -20,6 +20,8 @@ pub const READ_ONLY: Table = Table { verb: "ask", name: "the read-only list", ro
     row("systemctl list-units --state=failed,auto-restart --plain --no-legend", "the units that have failed or wait to restart"),
     row("systemctl list-units --type=timer --state=active --plain --no-legend", "the timers that are on"),
     row("systemctl show --property=Type --value <unit>", "whether a service is a one-off job"),
+    row("systemctl show --property=TriggeredBy --value <unit>", "the timers and sockets that start a service"),
+    row("systemctl show --property=Id,NRestarts '*.service'", "how often each service has restarted by itself"),
 
     // The journal
     row("journalctl --no-pager -q -u <unit> -n <count>", "a service's last log lines"),

@@ -9,10 +9,12 @@
 #
 # [params]
 # failures = { type = "integer", default = 50, about = "Wrong passwords in an hour that are too many" }
+# guesses = { type = "integer", default = 10, about = "Wrong passwords from one address that make its login suspect" }
 # ///
 . "$AROMBA_SKILL/lib/common.sh"
 . "$AROMBA_SKILL/lib/journal.sh"
 
+in_range guesses "$P_GUESSES" 1
 must_read_journal "the logins" journalctl --system --no-pager -r -o short-unix --no-hostname --since=-1h -n 20000 -t sshd -t sshd-session
 log=$(lines "$answer" | cut -d ' ' -f 3-)
 
@@ -32,6 +34,6 @@ fi
 
 lines "$log" | awk '/^Accepted (password|keyboard-interactive)/ { print $4, $(NF - 3) }' | sort -u | while read -r user address; do
     tries=$(lines "$wrong" | awk -v address="$address" '$2 == address { print $1 }')
-    [ "${tries:-0}" -ge 10 ] || continue
-    alert --key "guessed $user $address" "$address logged in as $user with a password, in the same hour as $tries wrong ones. If that was not you, run \`passwd -l $user\` and treat the server as broken into."
+    [ "${tries:-0}" -ge "$P_GUESSES" ] || continue
+    alert --key "guessed $user $address" "$address logged in as $user with a password, in the same hour as $(counted "$tries" "wrong one"). If that was not you, run \`passwd -l $user\` and treat the server as broken into."
 done

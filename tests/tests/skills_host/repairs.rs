@@ -28,6 +28,19 @@ fn a_service_that_keeps_failing_is_given_up() {
     }
     server.alerts("system/restart-failed-services", 1).says("after 3 restarts in a day");
     server.sh("[ $(wc -l </ran) = 4 ]").ok();
+    server.set("system/restart-failed-services", &["restarts=4"]);
+    server.alerts("system/restart-failed-services", 1).says("app.service did not come back");
+}
+
+#[test]
+fn a_timers_job_is_not_run_again_whatever_its_type() {
+    let server = server!("system");
+    server.write("/etc/systemd/system/mailing.service", "[Service]\nExecStart=sh -c 'echo >>/ran; false'\n");
+    server.write("/etc/systemd/system/weekly.timer", "[Timer]\nOnActiveSec=0\nAccuracySec=1ms\nUnit=mailing.service\n");
+    server.sh("systemctl start weekly.timer").ok();
+    server.wait_until("systemctl is-failed mailing");
+    server.quiet("system/restart-failed-services").says("Left mailing.service alone, as it is no long-running");
+    assert_eq!(server.sh("wc -l </ran").ok().stdout, "1\n");
 }
 
 #[test]

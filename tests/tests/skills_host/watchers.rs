@@ -66,6 +66,8 @@ fn guessed_passwords_alert_and_so_does_the_guess_that_works() {
         .says("10 wrong passwords")
         .says("from 127.0.0.1 (10)")
         .says("127.0.0.1 logged in as ann");
+    server.set("system/failed-logins", &["guesses=11"]);
+    server.alerts("system/failed-logins", 1).never_says("logged in");
 }
 
 #[test]
@@ -95,6 +97,29 @@ fn services_that_fail_flap_or_are_missing_are_named() {
 
     server.set("system/failed-services", &["services=dbus", "ignore=broken.service", "ignore=flaps.service"]);
     server.quiet("system/failed-services").says("dbus is active");
+}
+
+#[test]
+fn a_service_that_is_up_at_each_check_and_crashes_between_them_is_named() {
+    let server = server!("system");
+    let chore = "system/failed-services";
+    server.sh("systemd-run --unit=app -p Restart=always -p StartLimitBurst=0 sleep 1h").ok();
+    let crash = |counts: std::ops::RangeInclusive<u32>| {
+        for count in counts {
+            server.sh("systemctl kill -s KILL app").ok();
+            server.wait_until(&format!("systemctl show app | grep -x NRestarts={count}; systemctl is-active app"));
+        }
+    };
+    // Nobody knows how long ago these were.
+    crash(1..=3);
+    server.quiet(chore);
+    crash(4..=6);
+    server.alerts(chore, 1).says("app.service keeps restarting: 3 times since the last check");
+    server.quiet(chore);
+    crash(7..=7);
+    server.quiet(chore);
+    crash(8..=8);
+    server.alerts(chore, 1).says("app.service keeps restarting: it had done so at two checks in a row");
 }
 
 #[test]
