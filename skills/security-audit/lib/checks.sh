@@ -111,6 +111,8 @@ check_open_ports() {
     if [ -z "$ports" ]; then
         pass "Only ssh, the web and the ports you named listen on every address."
     else
-        gap "Listening on every address, besides ssh and the web: $(counted "$(line_count "$ports")" port), $(lines "$ports" | listed)." "Find each with \`ss -ltnp\` and bind it to 127.0.0.1, or accept it with \`aromba-verify chore set security-audit/checklist ports=$(lines "$ports" | head -n 1)\`"
+        # `chore set` replaces the list.
+        accepted=$({ lines "$P_PORTS" && lines "$ports" | head -n 1; } | sed 's/^/ports=/' | paste -sd ' ')
+        gap "Listening on every address, besides ssh and the web: $(counted "$(line_count "$ports")" port), $(lines "$ports" | listed)." "Find each with \`ss -ltnp\` and bind it to 127.0.0.1, or accept it with \`aromba-verify chore set security-audit/checklist $accepted\`"
     fi
 }

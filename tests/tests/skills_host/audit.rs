@@ -52,3 +52,24 @@ fn a_check_that_cannot_be_made_earns_no_point() {
     server.write("/etc/ssh/sshd_config.d/broken.conf", "Nonsense yes\n");
     server.once(CHORE).exits(4).says("Cannot see enough for the check ssh-passwords").never_says("ssh takes no");
 }
+
+#[test]
+fn accepting_a_port_keeps_those_that_were_accepted_before() {
+    let server = server!("security-audit");
+    let _open =
+        ["0.0.0.0:5432", "0.0.0.0:6379"].map(|at| server.in_network(|| std::net::TcpListener::bind(at).unwrap()));
+    server.set(
+        CHORE,
+        &[
+            "ports=5432",
+            "skip=firewall",
+            "skip=ssh-passwords",
+            "skip=root-login",
+            "skip=auto-updates",
+            "skip=swap",
+            "skip=log-rotation",
+        ],
+    );
+    server.follow(&server.alerts(CHORE, 1).says("1 port, 6379.").stdout);
+    server.quiet(CHORE).says("Score: 1 of 1");
+}
