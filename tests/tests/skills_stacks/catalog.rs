@@ -32,3 +32,14 @@ fn voice_is_published_only_once_it_is_pinned() {
     assert_eq!(world.path("catalog/voice").exists(), is_pinned);
     assert_eq!(built.stderr.contains("lacks a digest"), !is_pinned, "{built}");
 }
+
+/// A container has no kernel log, so the two messages come under its tag.
+#[test]
+fn the_nextjs_runbook_finds_both_kinds_of_kill_for_memory() {
+    let server = server!();
+    let page = fs::read_to_string(project().join("skills/nextjs/knowledge/nextjs.md")).unwrap();
+    let search = page.split_once("; journalctl -k ").unwrap().1.split('`').next().unwrap();
+    let messages = ["Out of memory: Killed process 1", "Memory cgroup out of memory: Killed process 2"];
+    messages.iter().for_each(|message| drop(server.sh(&format!("logger -t kernel '{message}'")).ok()));
+    server.sh(&format!("journalctl --sync; journalctl -t kernel {search}")).ok().says(messages[0]).says(messages[1]);
+}
