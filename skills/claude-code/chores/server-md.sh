@@ -10,6 +10,7 @@
 #     "free -b",
 #     "df -P",
 #     "ss -Hltnp",
+#     "ps -ww -eo pid=,ppid=,etimes=,user:32=,unit:64=,comm=",
 #     "systemctl list-units --type=service --state=running --plain --no-legend",
 #     "docker ps --all --format '{{.Names}} {{.State}} {{.Status}}'",
 # ]
@@ -20,6 +21,7 @@
 # shellcheck source-path=SCRIPTDIR/..
 . "$AROMBA_SKILL/lib/common.sh"
 . "$AROMBA_SKILL/lib/machine.sh"
+. "$AROMBA_SKILL/lib/processes.sh"
 
 # The first line vouches for the rest, so that a file which someone has edited is no longer ours.
 seal() {
@@ -28,6 +30,27 @@ seal() {
 
 is_ours() {
     [ -f server.md ] && [ ! -L server.md ] && [ "$(head -n 1 server.md)" = "$(tail -n +2 server.md | seal)" ]
+}
+
+# Prints why the file's mode would not keep it from the public. A master process only starts the workers that serve.
+exposure() {
+    owner=$(id -un 2>/dev/null)
+    case $owner in
+    www-data | www | nginx | caddy | apache | http | lighttpd) lines "the folder belongs to $owner, a web server's account" && return ;;
+    esac
+    case $AROMBA_TARGET in
+    /var/www | /var/www/*) ;;
+    *) [ -e index.html ] || [ -e index.htm ] || [ -e index.php ] || return 1 ;;
+    esac
+    awk -v owner="$owner" '
+        $6 ~ /^(nginx|openresty|apache2|httpd|caddy|frankenphp|lighttpd)$/ { name[$1] = $6; user[$1] = $4; parent[$2, $6] }
+        END {
+            for (pid in name) if (!((pid, name[pid]) in parent) && (user[pid] == owner || user[pid] == "root")) {
+                print "the folder looks like a site, and " name[pid] " runs as " user[pid]
+                exit 0
+            }
+            exit 1
+        }' /tmp/processes
 }
 
 machine() {
@@ -81,12 +104,21 @@ describe() {
 }
 
 cd "$AROMBA_TARGET" || exit 1
+list_processes
+if reason=$(exposure); then
+    if is_ours; then
+        rm server.md && lines "Deleted the server.md of an earlier run."
+    elif [ -e server.md ]; then
+        lines "The server.md that is there was written or edited by somebody. Move it away."
+    fi
+    fail "Wrote no server.md in $AROMBA_TARGET, as the public might be served it: $reason. Name another folder in \`folders\`."
+fi
 if { [ -e server.md ] || [ -L server.md ]; } && ! is_ours; then
     lines "Left $AROMBA_TARGET/server.md alone: somebody wrote or edited it. Delete it to get a fresh one."
     exit 0
 fi
 describe >/tmp/page
-# Its mode is 600, which keeps a web server from handing it out.
+# Its mode is 600, which keeps a web server under another account from handing it out.
 draft=$(mktemp .server.md.XXXXXX) || exit 1
 trap 'rm -f "$draft"' EXIT
 { seal </tmp/page && cat /tmp/page; } >"$draft" && mv -T "$draft" server.md || exit 1

@@ -57,3 +57,23 @@ fn claude_codes_commits_of_the_last_day_are_counted_from_the_log() {
         .says("Add src/c")
         .never_says("docs");
 }
+
+#[test]
+fn no_server_md_is_left_where_a_web_server_would_hand_it_out() {
+    let server = server!("claude-code");
+    let site = || aromba_tests::tree(&server.path("/var/www/html"));
+    let before = site();
+    server.set(SERVER_MD, &["folders=/var/www/html"]);
+    server.sh("chown www-data /var/www/html").ok();
+    server.once(SERVER_MD).exits(1).says("the folder belongs to www-data");
+    assert_eq!(site(), before);
+
+    server.sh("chown ada /var/www/html; systemctl start nginx").ok();
+    server.quiet(SERVER_MD).says("Wrote /var/www/html/server.md");
+    server.sh("curl -s 127.0.0.1/server.md").ok().says("403 Forbidden");
+
+    server.sh("sed -i 's/^user .*/user ada;/' /etc/nginx/nginx.conf; systemctl restart nginx").ok();
+    server.sh("curl -s 127.0.0.1/server.md").ok().says("# This server");
+    server.once(SERVER_MD).exits(1).says("nginx runs as ada").says("Deleted the server.md of an earlier run");
+    assert_eq!(site(), before);
+}

@@ -1,0 +1,1 @@
+../../_lib/processes.sh
