@@ -29,16 +29,37 @@
 . "$AROMBA_SKILL/lib/cleanup.sh"
 . "$AROMBA_SKILL/lib/dead.sh"
 
+# A program that ran from here may have put its settings or its data beside itself. Prints the first such file.
+# A profile's folder, at any depth, is one with a .fingerprint. Cargo writes NAME.d beside each program that it puts there.
+foreign_file() {
+    { find "$1" -mindepth 1 -type d '(' -name .fingerprint -printf 'profile %P\0' -o \
+        '(' -name build -o -name deps -o -name incremental ')' -exec test -d '{}/../.fingerprint' ';' -o \
+        -name doc -exec test -f '{}/crates.js' ';' ')' -prune -o ! -type d -printf 'file %P\0' ||
+        printf 'file what cannot be read\0'; } | awk '
+        BEGIN { RS = "\0" }
+        sub(/^profile /, "") { sub(/\.fingerprint$/, ""); built[$0]; built[$0 "examples/"]; next }
+        sub(/^file /, "") { files[$0] }
+        END {
+            for (file in files) {
+                folder = stem = file
+                sub(/[^\/]*$/, "", folder)
+                sub(/\.(exe|wasm)$/, "", stem)
+                if (file ~ /(^|\/)(CACHEDIR\.TAG|\.(rustc_info|rustdoc_fingerprint|future-incompat-report)\.json|\.cargo-[a-z-]*lock)$/ ||
+                    file ~ /^cargo-timings\/cargo-timing[^\/]*\.html$/) continue
+                if (folder in built && (file ~ /\.(d|a|rlib|rmeta|so|dwp)$/ || (stem ".d") in files)) continue
+                print file
+                exit
+            }
+        }'
+}
+
 loss_in_target() {
     if ! has_one "$1" CACHEDIR.TAG .rustc_info.json; then
         echo "Cargo did not make it"
     elif ! has_one "${1%/*}" Cargo.toml || ! has_one "${1%/*}" Cargo.lock; then
         echo "without Cargo.toml and Cargo.lock it cannot be rebuilt"
-    # A program that ran from here may have put its settings or its data beside itself.
-    elif find "$1" -maxdepth 1 -type f -printf '%f\n' | grep -qvEx 'CACHEDIR\.TAG|\.(rustc_info|rustdoc_fingerprint|future-incompat-report)\.json' ||
-        find "$1/debug" "$1/release" -mindepth 1 -maxdepth 1 '(' -type d -o ! -perm -u+x ')' -printf '%f\n' 2>/dev/null |
-        grep -qvEx 'build|deps|examples|incremental|\.fingerprint|\.cargo-.*lock|.*\.(d|a|rlib|rmeta|dwp)'; then
-        echo "it holds files that Cargo did not put there"
+    elif foreign=$(foreign_file "$1") && [ -n "$foreign" ]; then
+        lines "it holds files that Cargo did not put there, such as $(shown "$foreign")"
     else
         return 1
     fi

@@ -8,12 +8,21 @@ fn only_a_dead_target_that_cargo_alone_filled_is_taken() {
     let project = server.world.path("hello");
     write(project.join("Cargo.toml"), "[package]\nname = 'hello'\nedition = '2021'\n[workspace]\n");
     write(project.join("src/main.rs"), "fn main() { std::thread::sleep(std::time::Duration::from_secs(600)) }");
-    run(Command::new(env!("CARGO")).args(["build", "--offline", "--target-dir", "target"]).current_dir(&project)).ok();
+    write(project.join("examples/demo.rs"), "fn main() {}");
+    for arguments in ["build", "build --release --target host-tuple --bins --examples --timings", "doc"] {
+        let mut cargo = Command::new(env!("CARGO"));
+        run(cargo.args(arguments.split(' ')).args(["--offline", "--target-dir", "target"]).current_dir(&project)).ok();
+    }
     for (name, script) in [
         ("old", ""),
         ("running", ""),
         ("installed", "ln -s /srv/installed/target/debug/hello /usr/local/bin"),
         ("with-data", "touch target/debug/bot.sqlite"),
+        ("in-triple", "cd target/*-linux-*/release; touch bot.sqlite"),
+        ("by-example", "cd target/*-linux-*/release; touch examples/bot.sqlite"),
+        ("in-folder", "mkdir -p target/data/build; touch target/data/build/orders"),
+        ("settings", "mkdir target/debug/conf.d; touch target/debug/conf.d/bot"),
+        ("script", "install /dev/null target/debug/start.sh"),
         ("unlocked", "rm Cargo.lock"),
         ("maven", "rm target/CACHEDIR.TAG target/.rustc_info.json"),
     ] {
@@ -30,10 +39,15 @@ fn only_a_dead_target_that_cargo_alone_filled_is_taken() {
         .says("Kept /srv/running/target: a process uses")
         .says("Kept /srv/installed/target: a service")
         .says("Kept /srv/with-data/target: it holds files")
+        .says("Kept /srv/in-triple/target: it holds files")
+        .says("Kept /srv/by-example/target: it holds files")
+        .says("Kept /srv/in-folder/target: it holds files that Cargo did not put there, such as data/build/orders")
+        .says("Kept /srv/settings/target: it holds files")
+        .says("Kept /srv/script/target: it holds files")
         .says("Kept /srv/unlocked/target: without Cargo.toml and Cargo.lock")
         .says("Kept /srv/maven/target: Cargo did not make it");
     assert!(server.is_empty("/srv/old/target") && server.path("/srv/old/src/main.rs").exists());
-    assert_eq!(server.sh("ls /srv/*/target/debug/hello | wc -l").ok().stdout, "5\n");
+    assert_eq!(server.sh("ls /srv/*/target/debug/hello | wc -l").ok().stdout, "10\n");
 }
 
 #[test]
