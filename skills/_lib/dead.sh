@@ -17,7 +17,7 @@ is_configured() {
     *) mention=$(plain_start "$1") ;;
     esac
     grep -qrsIF -- "$mention" /etc/systemd/system /etc/cron* /var/spool/cron /etc/supervisor /etc/nginx /etc/apache2 \
-        /etc/uwsgi /usr/local/bin /root/.pm2/dump.pm2 /home/*/.pm2/dump.pm2 /root/.config/systemd /home/*/.config/systemd ||
+        /etc/caddy /etc/uwsgi /usr/local/bin /root/.pm2/dump.pm2 /home/*/.pm2/dump.pm2 /root/.config/systemd /home/*/.config/systemd ||
         find /usr/local/bin /etc/systemd/system -type l -printf '%l\n' 2>/dev/null | grep -qF -- "$mention"
 }
 

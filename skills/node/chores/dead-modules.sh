@@ -6,7 +6,8 @@
 # timeout = "1h"
 # paths_read = [
 #     "/srv", "/var/www", "/root/*", "/home/*/*",
-#     "/etc/systemd/system", "/etc/cron*", "/var/spool/cron", "/etc/supervisor", "/etc/nginx", "/etc/apache2", "/etc/uwsgi",
+#     "/etc/systemd/system", "/etc/cron*", "/var/spool/cron", "/etc/supervisor",
+#     "/etc/nginx", "/etc/apache2", "/etc/caddy", "/etc/uwsgi",
 #     "/root/.pm2/dump.pm2", "/home/*/.pm2/dump.pm2", "/root/.config/systemd", "/home/*/.config/systemd",
 # ]
 # paths_write = [
@@ -29,6 +30,27 @@
 . "$AROMBA_SKILL/lib/cleanup.sh"
 . "$AROMBA_SKILL/lib/dead.sh"
 
+# A later install renews the record and leaves other packages as they are, so each is also held to its own package.json.
+# Its install scripts get ten minutes.
+has_edited_package() {
+    find "$1" -type f -printf '%Ts /node_modules/%P\0' >/tmp/times || return 0
+    awk 'BEGIN { RS = "\0" }
+        {
+            file = rest = substr($0, length($1) + 2)
+            while (at = index(rest, "/node_modules/")) rest = substr(rest, at + 13)
+            if (rest ~ /^\/\./ || !match(rest, /^\/(@[^\/]*\/)?[^\/]*/)) next
+            package = substr(file, 1, length(file) - length(rest) + RLENGTH)
+            if (file == package "/package.json") installed[package] = $1
+            if ($1 > newest[package]) newest[package] = $1
+        }
+        END {
+            # Packages ship node_modules of their own as test data, often with no package.json.
+            for (package in newest)
+                if (package in installed ? newest[package] > installed[package] + 600 : package !~ /.\/node_modules\//) exit 0
+            exit 1
+        }' /tmp/times
+}
+
 loss_in_modules() {
     # Each package manager writes its own record last.
     installed=
@@ -39,7 +61,7 @@ loss_in_modules() {
         echo "without package.json and a lockfile it cannot be rebuilt"
     elif [ -z "$installed" ]; then
         echo "npm, pnpm or Yarn did not make it"
-    elif has_any "$1" -type f -newermt "@$((installed + 60))" ! -path '*/node_modules/.cache/*'; then
+    elif has_any "$1" -type f -newermt "@$((installed + 60))" ! -path '*/node_modules/.cache/*' || has_edited_package "$1"; then
         echo "a file in it was edited after the install"
     else
         return 1

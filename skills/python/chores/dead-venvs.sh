@@ -6,7 +6,8 @@
 # timeout = "1h"
 # paths_read = [
 #     "/srv", "/var/www", "/root/*", "/home/*/*",
-#     "/etc/systemd/system", "/etc/cron*", "/var/spool/cron", "/etc/supervisor", "/etc/nginx", "/etc/apache2", "/etc/uwsgi",
+#     "/etc/systemd/system", "/etc/cron*", "/var/spool/cron", "/etc/supervisor",
+#     "/etc/nginx", "/etc/apache2", "/etc/caddy", "/etc/uwsgi",
 #     "/root/.pm2/dump.pm2", "/home/*/.pm2/dump.pm2", "/root/.config/systemd", "/home/*/.config/systemd",
 # ]
 # paths_write = [
@@ -49,10 +50,56 @@ unlisted() {
     done | plain_names | grep -vFx -f /tmp/listed -e pip -e setuptools -e wheel | listed
 }
 
-# Whether a package has a file that is newer than pip's record of it.
-was_edited() {
-    installed=$(find "$1/lib" -name RECORD -printf '%Ts\n' | sort -n | tail -n 1)
-    [ -n "$installed" ] && has_any "$1/lib" -type f -newermt "@$((installed + 60))" ! -name '*.pyc'
+# for_files FOLDER ACTION…: has find act on all but the compiled files, and turns its NUL-ended records into lines.
+for_files() {
+    (cd "$1" && shift && find . ! -type d ! -path '*/__pycache__/*.pyc' "$@" >/tmp/found) && tr '\n\0' '?\n' </tmp/found
+}
+
+# Prints why a file is somebody's work. Each package's RECORD has the digests of its files. Those of the environment
+# itself, and any that lack a digest, must be no newer than the link to Python or than their RECORD.
+handiwork() {
+    if ! for_files "$1" -printf '%Ts %p\0' >/tmp/times || ! for_files "$1" -type f -exec sha256sum -z {} + >/tmp/digests; then
+        echo "not all of it can be read"
+        return
+    fi
+    venv=$1 awk '
+        function hex(base64,    at, bits, value, digits) {
+            for (at = 1; at <= 43; at++) {
+                value = value * 64 + index("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_", substr(base64, at, 1)) - 1
+                for (bits += 6; bits >= 4; value %= 2 ^ bits) digits = digits sprintf("%x", int(value / 2 ^ (bits -= 4)))
+            }
+            return digits
+        }
+        function read_record(record,    source, folder, line, count, field, file) {
+            source = ENVIRON["venv"] "/" record
+            folder = record
+            sub(/[^\/]*\/RECORD$/, "", folder)
+            while ((getline line <source) > 0) {
+                if ((count = split(line, field, ",")) < 3) continue
+                sub(/,[^,]*,[^,]*$/, "", line)
+                if (gsub(/^"|"$/, "", line)) gsub(/""/, "\"", line)
+                file = folder line
+                while (sub(/[^\/]+\/\.\.\//, "", file)) continue
+                known[file]
+                if (sub(/^sha256=/, "", field[count - 1]) ? hex(field[count - 1]) == digest[file] : time[file] <= time[record] + 60) intact[file]
+            }
+            close(source)
+        }
+        { file = substr($0, index($0, "./") + 2) }
+        FILENAME == "/tmp/digests" { digest[file] = $1; next }
+        { time[file] = $1; files[++total] = file }
+        END {
+            for (at = 1; at <= total; at++) if (files[at] ~ /^lib(64)?\/[^\/]*\/site-packages\/[^\/]*\.dist-info\/RECORD$/) read_record(files[at])
+            for (at = 1; at <= total; at++) {
+                file = files[at]
+                if (file in intact || file == ".lock") continue
+                is_own = file ~ /^(pyvenv\.cfg|CACHEDIR\.TAG|\.gitignore|lib64|bin\/([^\/]*thon[0-9.]*|([Aa]ctivate|deactivate|pydoc)[._a-z0-9]*))$/ ||
+                    file ~ /\/site-packages\/(_virtualenv\.(py|pth)|[^\/]*\.virtualenv)$/
+                if (is_own && time[file] <= time["bin/python"] + 60) continue
+                print (is_own || file in known ? file " was edited after the install" : "it holds files that no installer put there, such as " file)
+                exit
+            }
+        }' /tmp/digests /tmp/times || echo "its files could not be checked"
 }
 
 loss_in_venv() {
@@ -63,11 +110,8 @@ loss_in_venv() {
         echo "without requirements.txt or a lockfile it cannot be rebuilt"
     elif [ -n "$missing" ]; then
         lines "the project does not list $missing"
-    elif find "$1" -mindepth 1 -maxdepth 1 -printf '%f\n' |
-        grep -qvEx 'bin|etc|include|lib|lib64|man|share|pyvenv\.cfg|CACHEDIR\.TAG|\.gitignore|\.lock'; then
-        echo "it holds files that no installer put there"
-    elif was_edited "$1"; then
-        echo "a file in it was edited after the install"
+    elif work=$(handiwork "$1") && [ -n "$work" ]; then
+        shown "$work"
     else
         return 1
     fi

@@ -6,7 +6,8 @@
 # timeout = "1h"
 # paths_read = [
 #     "/srv", "/var/www", "/root/*", "/home/*/*",
-#     "/etc/systemd/system", "/etc/cron*", "/var/spool/cron", "/etc/supervisor", "/etc/nginx", "/etc/apache2", "/etc/uwsgi",
+#     "/etc/systemd/system", "/etc/cron*", "/var/spool/cron", "/etc/supervisor",
+#     "/etc/nginx", "/etc/apache2", "/etc/caddy", "/etc/uwsgi",
 #     "/root/.pm2/dump.pm2", "/home/*/.pm2/dump.pm2", "/root/.config/systemd", "/home/*/.config/systemd",
 # ]
 # paths_write = [

@@ -26,7 +26,9 @@ fn only_the_modules_of_a_dead_project_that_can_be_rebuilt_are_taken() {
     let dead = ODD_NAMES.map(|name| format!("/srv/old-{name}"));
     dead.iter().for_each(|folder| old_project(&server, folder, ""));
     old_project(&server, "/home/ada/code/toy", "");
-    for name in ["edited", "read", "worked-in", "started", "service", "cron", "patched", "mono/web"] {
+    for name in
+        ["edited", "read", "worked-in", "started", "service", "cron", "patched", "patched-first", "served", "mono/web"]
+    {
         old_project(&server, &format!("/srv/{name}"), "");
     }
     old_project(&server, "/srv/unlocked", "rm package-lock.json");
@@ -36,7 +38,9 @@ fn only_the_modules_of_a_dead_project_that_can_be_rebuilt_are_taken() {
     server.sh_in(
         "/srv",
         "touch edited/package.json mono/README; touch -a read/node_modules/pad/index.js
-        touch -d '150 days ago' patched/node_modules/pad/index.js
+        touch -d '150 days ago' patched/node_modules/pad/index.js patched-first/node_modules/pad/index.js
+        touch -d '120 days ago' patched-first/node_modules/.package-lock.json
+        echo ':80 { root * /srv/served }' >/etc/caddy/Caddyfile
         printf '[Service]\\nWorkingDirectory=/srv/service\\n' >/etc/systemd/system/stopped.service
         echo '@yearly node /srv/cron/report.js' | crontab -u ada -",
     );
@@ -57,6 +61,8 @@ fn only_the_modules_of_a_dead_project_that_can_be_rebuilt_are_taken() {
         .says("Kept /srv/service/node_modules: a service")
         .says("Kept /srv/cron/node_modules: a service, a scheduled job")
         .says("Kept /srv/patched/node_modules: a file in it was edited")
+        .says("Kept /srv/patched-first/node_modules: a file in it was edited")
+        .says("Kept /srv/served/node_modules: a service, a scheduled job or a web server")
         .says("Kept /srv/unlocked/node_modules: without package.json and a lockfile")
         .says("Kept /srv/tracked/node_modules: git tracks")
         .says("Kept /srv/composed/node_modules: a container")

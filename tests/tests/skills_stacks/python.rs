@@ -16,9 +16,13 @@ fn only_a_dead_environment_that_its_requirements_rebuild_is_taken() {
     let server = with_packages(server!("python"));
     server.sh_in(
         "/var/wheel",
-        "mkdir left_pad-1.dist-info; touch left_pad.py left_pad-1.dist-info/RECORD
+        "mkdir left_pad-1.dist-info; echo 'def main(): pass' >left_pad.py
+        printf '[console_scripts]\\npad = left_pad:main\\n' >left_pad-1.dist-info/entry_points.txt
         printf 'Metadata-Version: 2.1\\nName: left-pad\\nVersion: 1\\n' >left_pad-1.dist-info/METADATA
         printf 'Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\n' >left_pad-1.dist-info/WHEEL
+        for file in left_pad.py left_pad-1.dist-info/*; do
+            echo $file,sha256=$(openssl sha256 -binary $file | basenc --base64url | tr -d =),$(wc -c <$file)
+        done >RECORD; echo left_pad-1.dist-info/RECORD,, >>RECORD; mv RECORD left_pad-1.dist-info
         python3 -m zipfile -c left_pad-1-py3-none-any.whl left_pad*
         mkdir /var/template; cd /var/template; printf 'Left.Pad==1\\r\\n' >requirements.txt; python3 -m venv --without-pip .venv
         PYTHONPATH=/var/packages .venv/bin/python -m pip install -q --no-index -f /var/wheel -r requirements.txt",
@@ -29,6 +33,10 @@ fn only_a_dead_environment_that_its_requirements_rebuild_is_taken() {
         ("by-hand", "echo flask >requirements.txt"),
         ("no-list", "rm requirements.txt"),
         ("mixed", "echo 'print(1)' >.venv/bot.py"),
+        ("script", "echo 'print(1)' >.venv/bin/my-report.py"),
+        ("activate", "echo 'export KEY=1' >>.venv/bin/activate"),
+        // Its date is that of the last install.
+        ("patched", "sed -i s/pass/1234/ .venv/lib/*/site-packages/left_pad.py"),
         ("named-so", "mv .venv venv; rm venv/pyvenv.cfg"),
     ] {
         server.sh_in(&format!("/srv/{name}"), &format!("cp -a /var/template/. .\n{script}"));
@@ -36,6 +44,7 @@ fn only_a_dead_environment_that_its_requirements_rebuild_is_taken() {
     server.start("/", "/srv/running/.venv/bin/python -c 'import os, time; os.mkdir(\"/run/up\"); time.sleep(600)'");
     server.wait_until("test -d /run/up");
     server.age("/srv", 200);
+    server.sh("touch -d '150 days ago' /srv/activate/.venv/bin/activate").ok();
 
     server
         .quiet("python/dead-venvs")
@@ -44,9 +53,12 @@ fn only_a_dead_environment_that_its_requirements_rebuild_is_taken() {
         .says("Kept /srv/by-hand/.venv: the project does not list left-pad")
         .says("Kept /srv/no-list/.venv: without requirements.txt")
         .says("Kept /srv/mixed/.venv: it holds files")
+        .says("Kept /srv/script/.venv: it holds files that no installer put there, such as bin/my-report.py")
+        .says("Kept /srv/activate/.venv: bin/activate was edited")
+        .says("Kept /srv/patched/.venv: lib/python3.11/site-packages/left_pad.py was edited")
         .says("Kept /srv/named-so/venv: it is no virtual environment");
     assert!(server.is_empty("/srv/old one/.venv") && server.path("/usr/bin/python3.11").exists());
-    assert_eq!(server.sh("find /srv -name left_pad.py | wc -l").ok().stdout, "5\n");
+    assert_eq!(server.sh("find /srv -name left_pad.py | wc -l").ok().stdout, "8\n");
 }
 
 #[test]
