@@ -54,6 +54,14 @@ keep() {
     lines "Kept $(shown "$1"): $2."
 }
 
+# Adds to /tmp/processes the package managers that run under their interpreter's name, as `python3 -m pip` does.
+find_interpreted_managers() {
+    capture ask find /proc -maxdepth 2 -name cmdline -exec grep -ahoP \
+        '^[^\x00]*(python|node)[^\x00]*\x00(.*\x00)?([^\x00]*/|-m)?\K(pip|pnpm|yarn)(?=(pkg)?[-0-9.]*([cm]?js)?\x00)' '{}' +
+    [ $? -le 1 ] || blind "the package managers" "$(excerpt "${complaint:-}"). Nothing was deleted."
+    lines "${answer:-}" | sed 's/^/- - - - - /' >>/tmp/processes
+}
+
 # busy_reason FOLDER PROGRAMS: prints why a cache must be left alone for now. PROGRAMS is a pattern of process names.
 busy_reason() {
     if awk -v programs="^($2)\$" '$6 ~ programs { found = 1 } END { exit !found }' /tmp/processes; then

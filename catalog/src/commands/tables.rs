@@ -77,6 +77,7 @@ pub const READ_ONLY: Table = Table { verb: "ask", name: "the read-only list", ro
     row("pgrep -f '(^|/|-m )(gunicorn|uvicorn)'", "which processes are gunicorn or uvicorn"),
     row("find -L /proc -maxdepth 2 ( -name cwd -o -name exe ) -printf '%D:%i\\n'", "the inode numbers of each process's folder and program"),
     row("find /proc -maxdepth 2 -name cmdline -exec grep -ahoP '/(srv|var/www|home|root)/[^\\x00 ]+' {} +", "the paths in projects and homes that processes were started with"),
+    row("find /proc -maxdepth 2 -name cmdline -exec grep -ahoP '^[^\\x00]*(python|node)[^\\x00]*\\x00(.*\\x00)?([^\\x00]*/|-m)?\\K(pip|pnpm|yarn)(?=(pkg)?[-0-9.]*([cm]?js)?\\x00)' {} +", "whether Python or Node is running pip, pnpm or Yarn"),
     row("ss -Hltnp", "the listening TCP ports, and the processes that hold them"),
     row("ps -ww -C postgres,postmaster -o pid=,ppid=,args=", "PostgreSQL's processes, with the user, database and state of each connection"),
     row("ss -Htanp state listening state established sport = <port>", "the connections to one TCP port"),

@@ -14,6 +14,7 @@
 #     "ps -ww -eo pid=,ppid=,etimes=,user:32=,unit:64=,comm=",
 #     "find -L /proc -maxdepth 2 ( -name cwd -o -name exe ) -printf '%D:%i\\n'",
 #     "find /proc -maxdepth 2 -name cmdline -exec grep -ahoP '/(srv|var/www|home|root)/[^\\x00 ]+' {} +",
+#     "find /proc -maxdepth 2 -name cmdline -exec grep -ahoP '^[^\\x00]*(python|node)[^\\x00]*\\x00(.*\\x00)?([^\\x00]*/|-m)?\\K(pip|pnpm|yarn)(?=(pkg)?[-0-9.]*([cm]?js)?\\x00)' {} +",
 # ]
 #
 # [params]
@@ -27,6 +28,7 @@
 . "$AROMBA_SKILL/lib/cleanup.sh"
 
 list_processes
+find_interpreted_managers
 find_what_is_in_use
 for home in /root /home/*; do
     clear_caches 'npm|npx' "$home/.npm/_cacache"
@@ -35,8 +37,10 @@ for home in /root /home/*; do
         is_candidate "$store" || continue
         if reason=$(busy_reason "$store" pnpm); then
             keep "$store" "$reason"
+        # A file that some project uses has a second name there.
+        elif [ "$(bytes_in "$store")" -gt $((P_MAX_MB * 1048576)) ]; then
+            delete_in "$store" -type f -links 1
         else
-            # A file that some project uses has a second name there.
             delete_in "$store" -type f -links 1 -mtime "+$P_DAYS" -atime "+$P_DAYS"
         fi
     done

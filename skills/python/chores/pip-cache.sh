@@ -13,6 +13,7 @@
 #     "ps -ww -eo pid=,ppid=,etimes=,user:32=,unit:64=,comm=",
 #     "find -L /proc -maxdepth 2 ( -name cwd -o -name exe ) -printf '%D:%i\\n'",
 #     "find /proc -maxdepth 2 -name cmdline -exec grep -ahoP '/(srv|var/www|home|root)/[^\\x00 ]+' {} +",
+#     "find /proc -maxdepth 2 -name cmdline -exec grep -ahoP '^[^\\x00]*(python|node)[^\\x00]*\\x00(.*\\x00)?([^\\x00]*/|-m)?\\K(pip|pnpm|yarn)(?=(pkg)?[-0-9.]*([cm]?js)?\\x00)' {} +",
 # ]
 #
 # [params]
@@ -26,6 +27,7 @@
 . "$AROMBA_SKILL/lib/cleanup.sh"
 
 list_processes
+find_interpreted_managers
 find_what_is_in_use
 for home in /root /home/*; do
     clear_caches 'pip[0-9.]*' "$home"/.cache/pip/http* "$home/.cache/pip/wheels"

@@ -157,3 +157,25 @@ fn a_port_held_by_a_forgotten_process_is_an_alert_and_a_services_is_not() {
     server.wait_until("! ss -Hltn | grep :3000");
     server.quiet("node/ports");
 }
+
+#[test]
+fn yarn_and_pnpm_count_as_running_under_nodes_name_and_a_large_store_is_pruned() {
+    let server = server!("node");
+    let (store, cache) = ("/root/.local/share/pnpm/store/v10/files", "/root/.cache/yarn/v6");
+    server.sh_in(store, "mkdir 00; echo used >00/used; echo unused >00/unused; ln 00/used /root/link");
+    server.write(&format!("{cache}/npm-pad/index.js"), "1");
+    server.age("/root", 2);
+    server.quiet(CACHES).says("Freed 0 B");
+
+    server.set(CACHES, &["max_mb=0"]);
+    for program in ["yarn-1.22.22.js", "pnpm.cjs"] {
+        server.write(&format!("/var/{program}"), "setInterval(() => {}, 1000)");
+        server.sh(&format!("systemd-run --unit {program} -p Type=exec node /var/{program} install")).ok();
+    }
+    let busy = |folder| format!("Kept {folder}: its package manager is running");
+    server.quiet(CACHES).says(&busy(store)).says(&busy(cache)).says("Freed 0 B");
+
+    server.sh("systemctl stop pnpm.cjs").ok();
+    server.quiet(CACHES).says(&busy(cache));
+    assert_eq!(Vec::from_iter(tree(&server.path(store)).keys()), ["00/used"]);
+}

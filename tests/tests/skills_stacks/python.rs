@@ -69,6 +69,10 @@ fn pips_cache_goes_once_it_is_unused() {
     server.age("/home/ada", 10);
     server.quiet("python/pip-cache").says("Kept /home/ada/.cache/pip/http-v2").says("Freed 0 B");
     server.age("/home/ada", 40);
+    server.write("/var/slow/pip.py", "import time; time.sleep(600)");
+    server.sh("systemd-run --unit slow -p Type=exec -p WorkingDirectory=/var/slow python3 -m pip install pad").ok();
+    server.quiet("python/pip-cache").says("its package manager is running").says("Freed 0 B");
+    server.sh("systemctl stop slow").ok();
     server.quiet("python/pip-cache").says("Freed 1.0 MiB");
     assert!(server.is_empty("/home/ada/.cache/pip/http-v2") && server.path("/home/ada/.cache/other/kept").exists());
 }
