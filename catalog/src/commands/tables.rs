@@ -75,6 +75,7 @@ pub const READ_ONLY: Table = Table { verb: "ask", name: "the read-only list", ro
     row("systemctl show --property=NRestarts --value <unit>", "how often a service has restarted by itself"),
     row("ps -ww -eo pid=,ppid=,etimes=,user:32=,unit:64=,comm=", "each process's parent, age, user, unit and name"),
     row("pgrep -f '(^|/|-m )(gunicorn|uvicorn)'", "which processes are gunicorn or uvicorn"),
+    row("pgrep -f 'from multiprocessing[.]resource_tracker import'", "which processes are helpers of Python's multiprocessing"),
     row("find -L /proc -maxdepth 2 ( -name cwd -o -name exe ) -printf '%D:%i\\n'", "the inode numbers of each process's folder and program"),
     row("find /proc -maxdepth 2 -name cmdline -exec grep -ahoP '/(srv|var/www|home|root)/[^\\x00 ]+' {} +", "the paths in projects and homes that processes were started with"),
     row("find /proc -maxdepth 2 -name cmdline -exec grep -ahoP '^[^\\x00]*(python|node)[^\\x00]*\\x00(.*\\x00)?([^\\x00]*/|-m)?\\K(pip|pnpm|yarn)(?=(pkg)?[-0-9.]*([cm]?js)?\\x00)' {} +", "whether Python or Node is running pip, pnpm or Yarn"),

@@ -8,6 +8,7 @@
 # asks = [
 #     "ps -ww -eo pid=,ppid=,etimes=,user:32=,unit:64=,comm=",
 #     "pgrep -f '(^|/|-m )(gunicorn|uvicorn)'",
+#     "pgrep -f 'from multiprocessing[.]resource_tracker import'",
 # ]
 #
 # [params]
@@ -20,7 +21,8 @@
 
 # Prints "pid seconds user unit workers oldest" for each server. `oldest` is the age of its oldest worker.
 servers() {
-    awk 'FILENAME == "-" { is_match[$1] = 1; next }
+    awk -v helpers="$helpers" 'FILENAME == "-" { is_match[$1] = 1; next }
+        index(" " helpers " ", " " $1 " ") { next }
         $1 in is_match && $6 ~ /^(python|gunicorn|uvicorn)/ { server[$1] = $1 " " $3 " " $4 " " $5; parent[$1] = $2 }
         { workers[$2]++; if ($3 > oldest[$2]) oldest[$2] = $3 }
         END { for (pid in server) if (!(parent[pid] in server)) print server[pid], workers[pid] + 0, oldest[pid] + 0 }
@@ -33,8 +35,16 @@ twice() {
     is_among "$1" "$(recall signs)"
 }
 
-# pgrep fails with 1 when it finds nothing.
-matches=$(ask pgrep -f '(^|/|-m )(gunicorn|uvicorn)' 2>&1) || [ $? = 1 ] || blind "the processes" "$(excerpt "$matches")"
+# find_pids PATTERN: pgrep fails with 1 when it finds nothing.
+find_pids() {
+    capture ask pgrep -f "$1" || [ $? = 1 ] || blind "the processes" "$(excerpt "$complaint")"
+}
+
+find_pids '(^|/|-m )(gunicorn|uvicorn)'
+matches=$answer
+# `uvicorn --workers` has one child that is no worker, and lives as long as the server.
+find_pids 'from multiprocessing[.]resource_tracker import'
+helpers=$(lines "$answer" | tr '\n' ' ')
 list_processes
 lines "$matches" | servers >/tmp/servers
 : >/tmp/signs
@@ -50,7 +60,7 @@ while read -r pid seconds user unit workers oldest; do
         alert --key "$server" "$server keeps losing its workers: at two runs in a row none was older than \
 $(duration "$P_YOUNG"). They crash, time out or run out of memory. $advice"
     else
-        lines "$server (pid $pid) has been up for $(duration "$seconds"), with $(counted "$workers" "child process" "child processes")."
+        lines "$server (pid $pid) has been up for $(duration "$seconds"), with $(counted "$workers" worker)."
     fi
     remember "$server" "$pid"
 done </tmp/servers

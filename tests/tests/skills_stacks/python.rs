@@ -90,7 +90,7 @@ fn a_missing_or_restarting_server_is_an_alert() {
     let is_up = format!("test $({workers} | wc -l) = 2");
     server.wait_until(&is_up);
     server.set(SERVERS, &["expect=2", "young=1000"]);
-    server.quiet(SERVERS).says("The server of site.service").says("with 2 child processes").says("api.service");
+    server.quiet(SERVERS).says("The server of site.service").says("with 2 workers").says("api.service");
     server.quiet(SERVERS);
 
     // One restart is a deploy.
@@ -106,5 +106,19 @@ fn a_missing_or_restarting_server_is_an_alert() {
 
     server.set(SERVERS, &["expect=1", "young=4"]);
     server.start("/", &format!("sh -c 'while sleep 0.3; do kill -KILL $({workers}); done'"));
+    server.wait_until("aromba-verify run python/app-servers --once | grep 'keeps losing its workers'");
+}
+
+#[test]
+fn uvicorns_lost_workers_are_seen_beside_its_long_lived_helper() {
+    require!(tools().join("python-servers"));
+    let server = with_packages(server!("python"));
+    server.write("/srv/app.py", "async def asgi(scope, receive, send): pass\n");
+    server.sh("systemd-run --unit api -p WorkingDirectory=/srv python3 -m uvicorn --workers 2 app:asgi").ok();
+    let workers = "pgrep -P $(systemctl show -p MainPID --value api) -f spawn_main";
+    server.wait_until(&format!("test $({workers} | wc -l) = 2"));
+    server.set(SERVERS, &["young=4"]);
+    server.quiet(SERVERS).says("with 2 workers");
+    server.start("/", &format!("sh -c 'while sleep 1; do kill -KILL $({workers}); done'"));
     server.wait_until("aromba-verify run python/app-servers --once | grep 'keeps losing its workers'");
 }
