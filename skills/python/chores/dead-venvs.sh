@@ -70,7 +70,7 @@ handiwork() {
             }
             return digits
         }
-        function read_record(record,    source, folder, line, count, field, file) {
+        function read_record(record,    source, folder, line, count, field, file, has_digest) {
             source = ENVIRON["venv"] "/" record
             folder = record
             sub(/[^\/]*\/RECORD$/, "", folder)
@@ -81,7 +81,9 @@ handiwork() {
                 file = folder line
                 while (sub(/[^\/]+\/\.\.\//, "", file)) continue
                 known[file]
-                if (sub(/^sha256=/, "", field[count - 1]) ? hex(field[count - 1]) == digest[file] : time[file] <= time[record] + 60) intact[file]
+                # Debian patches the packages that it gives each environment, and leaves their digests stale.
+                has_digest = sub(/^sha256=/, "", field[count - 1]) && record !~ /\/(pip|setuptools|wheel)-[^\/]*\/RECORD$/
+                if (has_digest ? hex(field[count - 1]) == digest[file] : time[file] <= time[record] + 60) intact[file]
             }
             close(source)
         }

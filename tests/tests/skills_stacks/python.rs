@@ -29,6 +29,12 @@ fn only_a_dead_environment_that_its_requirements_rebuild_is_taken() {
     );
     for (name, script) in [
         ("old one", ""),
+        // Debian's pip does not match its own digests.
+        (
+            "seeded",
+            "cd .venv/lib/*/site-packages; mkdir pip-23.dist-info; touch pip.py
+            printf 'pip.py,sha256=stale,9\\npip-23.dist-info/RECORD,,\\n' >pip-23.dist-info/RECORD",
+        ),
         ("running", ""),
         ("by-hand", "echo flask >requirements.txt"),
         ("no-list", "rm requirements.txt"),
@@ -49,6 +55,7 @@ fn only_a_dead_environment_that_its_requirements_rebuild_is_taken() {
     server
         .quiet("python/dead-venvs")
         .says("Cleared /srv/old one/.venv")
+        .says("Cleared /srv/seeded/.venv")
         .says("Kept /srv/running/.venv: a process uses")
         .says("Kept /srv/by-hand/.venv: the project does not list left-pad")
         .says("Kept /srv/no-list/.venv: without requirements.txt")
