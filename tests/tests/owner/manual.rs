@@ -18,7 +18,7 @@ fn the_owners_guide_works_from_top_to_bottom() {
         ("https://ntfy.sh/my-topic", &notify),
     ];
     world.follow("docs/owner.md", &stand_ins).ok().says("% full");
-    assert_eq!(crate::installed(&world), ["nextjs 1.0.0", "system 1.0.0"]);
+    assert_eq!(crate::installed(&world), ["nextjs 1.0.1", "system 1.0.1"]);
     assert!(!fs::read(world.path("notify.sh.log")).unwrap().is_empty());
 }
 
