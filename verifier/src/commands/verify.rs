@@ -22,7 +22,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     };
     let (mut page, mut skills, mut first_fault) = (Page::default(), Vec::new(), None);
     for record in &records {
-        let found = [store.differences(record)?, store.stray_models(&record.listing)?].concat();
+        let found = store.differences(record)?;
         page.put(BOLD, &record.listing).put(PLAIN, ": ");
         match found.first() {
             None => page.put(GREEN, "ok").line(format_args!(", {}", text::count(record.files.len(), "file"))),

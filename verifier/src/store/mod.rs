@@ -92,6 +92,7 @@ impl Store {
         for file in self.fetched_files(&record.listing)? {
             differences.extend(file.compare()?);
         }
+        differences.extend(self.stray_models(&record.listing)?);
         Ok(differences)
     }
 

@@ -92,7 +92,7 @@ impl Store {
     }
 
     /// What lies in a skill's folder of models, and is none of its files.
-    pub fn stray_models(&self, listing: &Listing) -> Result<Vec<Difference>> {
+    pub(super) fn stray_models(&self, listing: &Listing) -> Result<Vec<Difference>> {
         let (own, found) = (self.fetched_files(listing)?, files::paths_in(&self.models(listing.name()))?);
         let strays = found.into_iter().filter(|path| own.iter().all(|file| file.path != *path));
         Ok(strays.map(|path| Difference { path, fault: Fault::Extra }).collect())
