@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use aromba_catalog::limits;
-use aromba_tests::eventually;
+use aromba_tests::{eventually, require};
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::stage::{Script, Stage, Who, everyone, marked_seconds, processes_with};
@@ -110,7 +110,7 @@ fn the_program_is_the_first_to_go_when_memory_runs_out_and_keeps_every_core() {
     let stage = Stage::empty();
     // What the verifier starts outside the cage must be no likelier to be killed than before.
     stage.stand_in("nginx", "cat /proc/self/oom_score_adj");
-    let mounts = "mount -n --bind $H/bin /usr/local/sbin";
+    let mounts = "mount -n --bind $H/bin /usr/local/bin";
     let body = format!(
         "gives 1000 'cat /proc/self/oom_score_adj'; gives {cores} 'sed -n \"s/^Cpus_allowed_list:.//p\" /proc/self/status'
         gives {} 'ask nginx -t'",

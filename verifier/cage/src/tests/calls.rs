@@ -113,7 +113,7 @@ fn each_identity_has_its_capabilities_and_no_others() {
             "SigBlk:\t0000000000000000\n".into(),
             "NoNewPrivs:\t1\n".into(),
             "\nnice 1".into(),
-            " session 2 of 2\n".into(),
+            " session 3 of 3\n".into(),
         ] {
             assert!(status.contains(&line), "{identity:?} lacks {line:?} in {status}");
         }
