@@ -19,7 +19,7 @@ impl Digest {
 }
 
 /// A digest of bytes that arrive in pieces.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Hasher(Sha256);
 
 impl Hasher {

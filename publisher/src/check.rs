@@ -86,7 +86,7 @@ fn package(published: &Published, release: &Release) -> Result<()> {
 /// The copy that people check by hand must be the one that was verified.
 fn signature_beside(published: &Published, path: &str, verified: &str) -> Result<()> {
     let (source, path): (&mut dyn Source, _) = (&mut published.address.clone(), format!("{path}.minisig"));
-    if source.required(&path, limits::SIGNATURE)? == verified.as_bytes() {
+    if *source.required(&path, limits::SIGNATURE)? == *verified.as_bytes() {
         return Ok(());
     }
     let message = format!("{path} is not the signature that goes with this index");
@@ -95,7 +95,7 @@ fn signature_beside(published: &Published, path: &str, verified: &str) -> Result
 
 fn page(published: &Published, path: &str) -> Result<()> {
     match published.address.clone().fetch(path, limits::PAGE, None)? {
-        Fetched::Body { bytes, .. } if !bytes.is_empty() => Ok(()),
+        Fetched::Body { body, .. } if !body.is_empty() => Ok(()),
         _ => Err(Error::new("page-missing", format!("the site has no {path}"), "upload the whole output folder")),
     }
 }

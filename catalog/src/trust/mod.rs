@@ -13,7 +13,7 @@ pub use index::{Seen, SignedIndex, VerifiedIndex};
 pub use package::{Release, VerifiedPackage};
 pub use root::{ROOT_FORMAT, Root, TrustedRoot, root_path, root_signature_path};
 pub use signature::{PublicKey, Role};
-pub use source::{Fetched, Source, html_page, too_slow};
+pub use source::{Body, Fetched, Source, html_page, too_slow};
 
 use serde::Deserialize;
 

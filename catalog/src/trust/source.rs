@@ -1,17 +1,62 @@
 //! Where a catalog's bytes come from. A source is trusted with nothing.
 
+use std::ops::Deref;
+
+use crate::digest::Hasher;
 use crate::limits::{self, Limit};
-use crate::{Error, Result, text};
+use crate::{Digest, Error, Result, text};
 
 pub enum Fetched {
     Body {
-        bytes: Vec<u8>,
+        body: Body,
         etag: Option<String>,
     },
     /// The file still has the ETag that was given.
     Unchanged,
     /// No such file; from a web host, 404 or 403.
     Missing,
+}
+
+/// A file's bytes. Those that are appended are hashed at once, while more are on their way.
+#[derive(Default)]
+pub struct Body {
+    bytes: Vec<u8>,
+    hasher: Hasher,
+    hashed: usize,
+}
+
+impl Body {
+    pub fn append(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+        self.hasher.update(&self.bytes[self.hashed..]);
+        self.hashed = self.bytes.len();
+    }
+
+    pub fn digest(&self) -> Digest {
+        let mut hasher = self.hasher.clone();
+        hasher.update(&self.bytes[self.hashed..]);
+        hasher.finish()
+    }
+}
+
+impl Deref for Body {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl From<Vec<u8>> for Body {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { bytes, ..Self::default() }
+    }
+}
+
+impl From<Body> for Vec<u8> {
+    fn from(body: Body) -> Self {
+        body.bytes
+    }
 }
 
 pub trait Source {
@@ -30,19 +75,19 @@ impl dyn Source + '_ {
             return Err(Error::new("bad-catalog-path", message, "tell the catalog's maintainer"));
         }
         match self.fetch(path, limit, etag)? {
-            Fetched::Body { bytes, .. } if is_markup(&bytes) => Err(html_page(path)),
+            Fetched::Body { body, .. } if is_markup(&body) => Err(html_page(path)),
             fetched => Ok(fetched),
         }
     }
 
-    pub fn optional(&mut self, path: &str, limit: Limit) -> Result<Option<Vec<u8>>> {
+    pub fn optional(&mut self, path: &str, limit: Limit) -> Result<Option<Body>> {
         Ok(match self.fetch_data(path, limit, None)? {
-            Fetched::Body { bytes, .. } => Some(bytes),
+            Fetched::Body { body, .. } => Some(body),
             Fetched::Unchanged | Fetched::Missing => None,
         })
     }
 
-    pub fn required(&mut self, path: &str, limit: Limit) -> Result<Vec<u8>> {
+    pub fn required(&mut self, path: &str, limit: Limit) -> Result<Body> {
         self.optional(path, limit)?.ok_or_else(|| missing(path))
     }
 }

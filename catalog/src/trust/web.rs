@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fetched, Source};
+use super::{Body, Fetched, Source};
 use crate::limits::Limit;
 use crate::{Error, Result, text};
 
@@ -68,18 +68,16 @@ impl<T: Transfer> Source for WebSource<T> {
         let url = format!("{}/{path}", self.base_url.trim_end_matches('/'));
         // The index is the only file that changes, and two halves of it need not fit.
         let get = Get { url, most: limit.bytes, etag: etag.map(Into::into), resume: path != crate::index::FILE };
-        let mut body = Vec::new();
+        let mut body = Body::default();
         let ending = self.transfer.get(&get, &mut |piece| match piece {
             Piece::Begin { size } => {
-                body = Vec::with_capacity(size.unwrap_or(0).min(limit.bytes) as usize);
+                body = Vec::with_capacity(size.unwrap_or(0).min(limit.bytes) as usize).into();
                 Ok(())
             }
-            Piece::Bytes(bytes) => {
-                limit.check((body.len() + bytes.len()) as u64).map(|()| body.extend_from_slice(bytes))
-            }
+            Piece::Bytes(bytes) => limit.check((body.len() + bytes.len()) as u64).map(|()| body.append(bytes)),
         });
         Ok(match ending.map_err(|error| name_limit(error, limit, &get.url))? {
-            Ending::Whole { etag } => Fetched::Body { bytes: body, etag },
+            Ending::Whole { etag } => Fetched::Body { body, etag },
             Ending::Unchanged => Fetched::Unchanged,
             Ending::Missing => Fetched::Missing,
         })

@@ -54,11 +54,11 @@ pub fn render(catalog: &Address, index: &VerifiedIndex) -> Result<Files> {
 /// Nothing here is signed, so a deployed copy is compared with what the signed packages give.
 pub fn check(catalog: &Address, index: &VerifiedIndex) -> Result<()> {
     for (path, expected) in &render(catalog, index)? {
-        let Fetched::Body { bytes, .. } = catalog.clone().fetch(path, limits::UNPACKED, None)? else {
+        let Fetched::Body { body, .. } = catalog.clone().fetch(path, limits::UNPACKED, None)? else {
             let hint = "upload dot-folders too; for GitHub Pages, set `include-hidden-files: true`";
             return Err(Error::new("well-known-missing", format!("the catalog has no {path}"), hint));
         };
-        if bytes != *expected {
+        if *body != **expected {
             let message = format!("{path} is not what the signed packages give");
             return Err(Error::new("well-known-differs", message, "build and upload again, with this release"));
         }

@@ -35,7 +35,7 @@ impl Process {
         })?;
         let answers = child.stdout.take().expect("it was piped");
         // A user who has used up the allowance for pipes keeps a small one, which is only slower.
-        let _ = rustix::pipe::fcntl_setpipe_size(&answers, wire::LARGEST);
+        let _ = rustix::pipe::fcntl_setpipe_size(&answers, wire::PIPE);
         Ok(Self { child, answers, body: Vec::new() })
     }
 

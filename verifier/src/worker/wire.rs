@@ -12,8 +12,10 @@ pub const FETCH: &str = "fetch";
 pub const PROXY: &str = "proxy";
 
 pub const HEAD: usize = 5;
-/// The largest frame, and the size of the pipe: the most that Linux gives any user by default.
-pub const LARGEST: usize = 1 << 20;
+/// The largest frame. The verifier works on one while it is in the processor's cache, and the worker sends the next.
+const LARGEST: usize = 256 << 10;
+/// The most that Linux gives any user by default.
+pub const PIPE: usize = 1 << 20;
 
 const NOTICE: u8 = b'N';
 const BYTES: u8 = b'B';

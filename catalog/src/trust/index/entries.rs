@@ -1,12 +1,11 @@
 //! Finds skills and their versions in a verified index. An entry is parsed only when it is asked for.
 
-use std::ops::Range;
-
 use semver::Version;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::VerifiedIndex;
+use super::skim::{Place, name_of};
 use crate::index::{self, Entry, FileRef, History};
 use crate::trust::{Release, Source, parse_document};
 use crate::{Error, Result, text};
@@ -16,39 +15,42 @@ impl VerifiedIndex {
         self.document.skills.len()
     }
 
-    /// Each entry's JSON, to sift before paying for a parse.
-    fn raw_entries(&self) -> impl Iterator<Item = &str> {
-        self.document.skills.iter().filter_map(|place| str::from_utf8(&self.signed.bytes[place.clone()]).ok())
+    /// An entry's JSON, and what stands between it and the next.
+    fn raw_entry(&self, at: usize) -> &str {
+        let (bytes, skills) = (&self.signed.bytes, &self.document.skills);
+        let end = skills.get(at + 1).map_or(bytes.len(), |next| next.start);
+        str::from_utf8(&bytes[skills[at].start..end]).unwrap_or_default()
+    }
+
+    fn name_at(&self, place: &Place) -> &str {
+        str::from_utf8(&self.signed.bytes[place.name.clone()]).unwrap_or_default()
     }
 
     /// The newest version of every skill whose JSON passes `sieve`. An entry too new to read is an error of its own.
     pub fn releases_where(&self, sieve: impl Fn(&str) -> bool) -> impl Iterator<Item = Result<Release>> {
-        self.raw_entries().filter(move |raw| sieve(raw)).map(read_entry)
+        (0..self.skill_count()).filter(move |&at| sieve(self.raw_entry(at))).map(|at| self.release_at(at))
     }
 
     pub fn releases(&self) -> impl Iterator<Item = Result<Release>> {
-        self.releases_where(|_| true)
+        (0..self.skill_count()).map(|at| self.release_at(at))
     }
 
     /// One of the [`Self::skill_count`] entries, so that several threads can share the parsing.
     pub fn release_at(&self, at: usize) -> Result<Release> {
-        read_entry(str::from_utf8(&self.signed.bytes[self.document.skills[at].clone()]).unwrap_or_default())
+        read_entry(self.raw_entry(at), self.name_at(&self.document.skills[at]))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.raw_entries().filter_map(name_of)
+        self.document.skills.iter().map(|place| self.name_at(place)).filter(|name| !name.is_empty())
     }
 
     /// The newest version of a skill, if the catalog has it.
     pub fn find(&self, name: &str) -> Result<Option<Release>> {
-        let raw = |place: &Range<usize>| str::from_utf8(&self.signed.bytes[place.clone()]).unwrap_or_default();
         let skills = &self.document.skills;
         // Our indexes are sorted, but the format does not promise it.
-        let sorted =
-            skills.binary_search_by(|place| name_of(raw(place)).cmp(&Some(name))).ok().map(|at| raw(&skills[at]));
-        let quoted = format!("\"{name}\"");
-        let scan = || self.raw_entries().find(|raw| raw.contains(&quoted) && name_of(raw) == Some(name));
-        sorted.or_else(scan).map(read_entry).transpose()
+        let sorted = skills.binary_search_by(|place| self.name_at(place).cmp(name)).ok();
+        let at = sorted.or_else(|| skills.iter().position(|place| self.name_at(place) == name));
+        at.map(|at| self.release_at(at)).transpose()
     }
 
     /// [`Self::find`], where absence is an error.
@@ -75,7 +77,7 @@ impl VerifiedIndex {
         let bytes = file.fetch(source)?;
         let history = parse_document(&file.url, &bytes, index::FORMAT, |history: &History<&RawValue>| history.format)?;
         let own = history.versions.into_iter().map(RawValue::get).filter(|raw| name_of(raw) == Some(name));
-        Ok(own.map(read_entry).collect())
+        Ok(own.map(|raw| read_entry(raw, name)).collect())
     }
 
     /// One named version of a skill.
@@ -104,18 +106,10 @@ impl VerifiedIndex {
     }
 }
 
-fn name_of(raw: &str) -> Option<&str> {
-    #[derive(Deserialize)]
-    struct Named<'a> {
-        name: &'a str,
-    }
-    serde_json::from_str(raw).ok().map(|Named { name }| name)
-}
-
-fn read_entry(raw: &str) -> Result<Release> {
-    serde_json::from_str(raw).map(Release::new).map_err(|error| {
-        let message =
-            format!("this release of Aromba cannot read the entry of `{}`: {error}", name_of(raw).unwrap_or("?"));
+/// Reads the entry that `raw` begins with.
+fn read_entry(raw: &str, name: &str) -> Result<Release> {
+    Entry::deserialize(&mut serde_json::Deserializer::from_str(raw)).map(Release::new).map_err(|error| {
+        let message = format!("this release of Aromba cannot read the entry of `{name}`: {error}");
         Error::new("entry-too-new", message, "upgrade Aromba to install it; other skills are not affected")
     })
 }

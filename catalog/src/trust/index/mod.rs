@@ -1,18 +1,17 @@
 //! The index: fetched, and checked against the root and against what was seen before.
 
 mod entries;
+mod skim;
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 
 use super::root::require_unexpired;
 use super::signature::{self, TAMPERED};
 use super::source::missing;
-use super::{Fetched, PublicKey, Role, Source, TrustedRoot, parse_document};
+use super::{Fetched, PublicKey, Role, Source, TrustedRoot};
 use crate::index::{self, FileRef, Index, Revocation};
 use crate::{Digest, Error, Result, limits};
 
@@ -27,15 +26,15 @@ pub struct SignedIndex {
 impl SignedIndex {
     /// Fetches the index and its signature. Gives `None` if it still has this ETag.
     pub fn fetch(source: &mut dyn Source, etag: Option<&str>) -> Result<Option<Self>> {
-        let (bytes, etag) = match source.fetch_data(index::FILE, limits::INDEX, etag)? {
-            Fetched::Body { bytes, etag } => (bytes, etag),
+        let (body, etag) = match source.fetch_data(index::FILE, limits::INDEX, etag)? {
+            Fetched::Body { body, etag } => (body, etag),
             Fetched::Unchanged if etag.is_some() => return Ok(None),
             Fetched::Unchanged | Fetched::Missing => return Err(missing(index::FILE)),
         };
-        let signature = source.optional(&index::signature_path(Digest::of(&bytes)), limits::SIGNATURE)?;
+        let signature = source.optional(&index::signature_path(body.digest()), limits::SIGNATURE)?;
         let message = "the catalog has no signature for this index.json, so it was altered or only half uploaded";
         let signature = signature.ok_or_else(|| Error::new("index-unsigned", message, TAMPERED))?;
-        Ok(Some(Self { bytes, signature: String::from_utf8_lossy(&signature).into(), etag }))
+        Ok(Some(Self { bytes: body.into(), signature: String::from_utf8_lossy(&signature).into(), etag }))
     }
 }
 
@@ -50,8 +49,7 @@ pub struct VerifiedIndex {
     root: TrustedRoot,
     signed: SignedIndex,
     signer: PublicKey,
-    /// Each entry as its place in `signed.bytes`.
-    document: Index<Range<usize>>,
+    document: Index<skim::Place>,
 }
 
 impl VerifiedIndex {
@@ -66,8 +64,8 @@ impl VerifiedIndex {
     pub fn verify(root: &TrustedRoot, signed: SignedIndex, seen: Option<&Seen>) -> Result<Self> {
         let keys = &root.document().release_keys;
         let signature = signature::verify(index::FILE, &signed.bytes, signed.signature.as_bytes(), keys)?;
-        let raw = parse_document(index::FILE, &signed.bytes, index::FORMAT, |index: &Index<&RawValue>| index.format)?;
-        let Index { format, catalog, root: root_version, serial, published, expires, skills, revoked, removed } = raw;
+        let document = skim::skim(&signed.bytes)?;
+        let Index { catalog, root: root_version, serial, .. } = document;
         signature.require_role(index::FILE, Role::Index { catalog: root.fingerprint(), serial })?;
         if catalog != root.fingerprint() {
             return Err(Error::new("wrong-catalog", format!("the index belongs to the catalog {catalog}"), TAMPERED));
@@ -77,14 +75,6 @@ impl VerifiedIndex {
             return Err(Error::new("root-withheld", message, TAMPERED));
         }
         require_no_rollback(root, serial, seen)?;
-
-        let place = |entry: &RawValue| {
-            let start = entry.get().as_ptr().addr() - signed.bytes.as_ptr().addr();
-            start..start + entry.get().len()
-        };
-        let skills = skills.into_iter().map(place).collect();
-        let document =
-            Index { format, catalog, root: root_version, serial, published, expires, skills, revoked, removed };
         Ok(Self { root: root.clone(), signer: signature.signer.clone(), signed, document })
     }
 
