@@ -19,7 +19,7 @@ impl Digest {
 }
 
 /// A digest of bytes that arrive in pieces.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Hasher(Sha256);
 
 impl Hasher {

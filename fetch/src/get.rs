@@ -1,5 +1,6 @@
 //! One file, through redirects and dropped connections, before its deadline.
 
+use aromba_catalog::digest::Hasher;
 use aromba_catalog::limits::{self, Limit};
 use aromba_catalog::trust::web::{Ending, Get, Piece, Transfer};
 use aromba_catalog::trust::{html_page, too_slow};
@@ -62,7 +63,7 @@ impl Download<'_> {
                 .filter(|start| *start <= held)
                 .ok_or_else(|| Failure::of_status(&self.shown, &response))?,
             // The connection dropped after the last byte.
-            StatusCode::RANGE_NOT_SATISFIABLE if held > 0 => return Ok(Ending::Whole { etag: None }),
+            StatusCode::RANGE_NOT_SATISFIABLE if held > 0 => return Ok(Ending::Whole { etag: None, digest: None }),
             StatusCode::NOT_MODIFIED if self.get.etag.is_some() => return Ok(Ending::Unchanged),
             // Object stores say 403 where the bucket may not be listed.
             StatusCode::NOT_FOUND | StatusCode::FORBIDDEN => return Ok(Ending::Missing),
@@ -74,6 +75,8 @@ impl Download<'_> {
         if held == 0 {
             (self.receive)(Piece::Begin { size })?;
         }
+        // The signature of a file that changes is named after its digest. The receiver has another hash to take.
+        let mut hasher = (!self.get.resume).then(Hasher::default);
         while let Some(bytes) = self.in_time(response.chunk()).await? {
             // A host that ignores Range sends again what we hold.
             let new = &bytes[held.saturating_sub(position).min(bytes.len() as u64) as usize..];
@@ -81,10 +84,11 @@ impl Download<'_> {
             self.check_size(position, &response)?;
             if !new.is_empty() {
                 (self.receive)(Piece::Bytes(new))?;
+                hasher.iter_mut().for_each(|hasher| hasher.update(new));
             }
             self.furthest = self.furthest.max(position);
         }
-        Ok(Ending::Whole { etag })
+        Ok(Ending::Whole { etag, digest: hasher.map(Hasher::finish) })
     }
 
     async fn follow_redirects(&self, held: u64) -> Result<Response, Failure> {

@@ -13,6 +13,6 @@ pub struct FolderSource(pub PathBuf);
 impl Source for FolderSource {
     fn fetch(&mut self, path: &str, limit: Limit, _etag: Option<&str>) -> Result<Fetched> {
         let bytes = files::read_if_found(&self.0.join(path), limit)?;
-        Ok(bytes.map_or(Fetched::Missing, |bytes| Fetched::Body { body: bytes.into(), etag: None }))
+        Ok(bytes.map_or(Fetched::Missing, |bytes| Fetched::Body { body: bytes.into(), etag: None, said_digest: None }))
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Their fields are private, so the only way to hold one is to have passed its checks.
 
+mod body;
 mod index;
 mod package;
 mod root;
@@ -9,11 +10,12 @@ mod signature;
 mod source;
 pub mod web;
 
+pub use body::Body;
 pub use index::{Seen, SignedIndex, VerifiedIndex};
 pub use package::{Release, VerifiedPackage};
 pub use root::{ROOT_FORMAT, Root, TrustedRoot, root_path, root_signature_path};
 pub use signature::{PublicKey, Role};
-pub use source::{Body, Fetched, Source, html_page, too_slow};
+pub use source::{Fetched, Source, html_page, too_slow};
 
 use serde::Deserialize;
 

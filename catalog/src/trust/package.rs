@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::signature::{self, TAMPERED};
-use super::{Role, Source, VerifiedIndex};
+use super::{Body, Role, Source, VerifiedIndex};
 use crate::check::Skill;
 use crate::index::{Entry, FileRef, PackageRef};
 use crate::limits::{self, Limit};
@@ -29,18 +29,22 @@ impl Release {
 
     /// The package's bytes, with the size and digest that the index signed.
     pub fn fetch_packed(&self, source: &mut dyn Source) -> Result<Vec<u8>> {
+        self.fetch_body(source).map(Vec::from)
+    }
+
+    fn fetch_body(&self, source: &mut dyn Source) -> Result<Body> {
         let reference = self.package_ref()?;
         fetch_exact(source, &reference.url, reference.size, reference.sha256, limits::PACKAGE)
     }
 
     /// [`Self::fetch_packed`], and the package's own signature is good. What it holds is not judged.
     pub fn fetch_signed(&self, source: &mut dyn Source, index: &VerifiedIndex) -> Result<Vec<u8>> {
-        let (packed, shown) = (self.fetch_packed(source)?, &self.listing);
+        let (packed, shown) = (self.fetch_body(source)?, &self.listing);
         let (root, what) = (index.root(), format!("the package of {shown}"));
         let role = Role::Skill { catalog: root.fingerprint(), name: shown.name(), version: &shown.manifest.version };
         signature::verify(&what, &packed, self.package_ref()?.signature.as_bytes(), &root.document().release_keys)?
             .require_role(&what, role)?;
-        Ok(packed)
+        Ok(packed.into())
     }
 }
 
@@ -88,17 +92,17 @@ impl VerifiedPackage {
 impl FileRef {
     /// The file's bytes, if they have this size and digest.
     pub fn fetch(&self, source: &mut dyn Source) -> Result<Vec<u8>> {
-        fetch_exact(source, &self.url, self.size, self.sha256, limits::INDEX)
+        fetch_exact(source, &self.url, self.size, self.sha256, limits::INDEX).map(Vec::from)
     }
 }
 
 /// Fetches a file whose size and digest the index gives, and reads no more than that size.
-fn fetch_exact(source: &mut dyn Source, path: &str, size: u64, sha256: Digest, most: Limit) -> Result<Vec<u8>> {
+fn fetch_exact(source: &mut dyn Source, path: &str, size: u64, sha256: Digest, most: Limit) -> Result<Body> {
     most.check(size).map_err(|error| error.about(path))?;
     let altered = |how: &str| Error::new("digest-mismatch", format!("{path} {how} the signed index says"), TAMPERED);
     match source.required(path, Limit { what: "the size that the index signed", bytes: size }) {
         Err(error) if error.code == "too-large" => Err(altered("is larger than")),
         Ok(body) if body.len() as u64 != size || body.digest() != sha256 => Err(altered("has another digest than")),
-        other => other.map(Vec::from),
+        other => other,
     }
 }

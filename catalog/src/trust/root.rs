@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::signature::{self, TAMPERED};
-use super::{PublicKey, Role, Source, parse_document};
+use super::{Body, PublicKey, Role, Source, parse_document};
 use crate::{Digest, Error, Result, is_default, limits};
 
 pub const ROOT_FORMAT: u32 = 1;
@@ -137,7 +137,7 @@ fn parse_root(bytes: &[u8], version: u64, previous: Option<Digest>) -> Result<Ro
     Err(Error::new("bad-root", format!("{path} {fault}"), TAMPERED))
 }
 
-fn require_threshold(source: &mut dyn Source, bytes: &[u8], version: u64, by: &Root) -> Result<()> {
+fn require_threshold(source: &mut dyn Source, bytes: &Body, version: u64, by: &Root) -> Result<()> {
     let path = root_path(version);
     let mut signers: Vec<&PublicKey> = Vec::new();
     for key in &by.root_keys {

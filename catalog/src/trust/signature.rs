@@ -4,8 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use ed25519_dalek::{Signature, VerifyingKey};
 use semver::Version;
 
+use super::Body;
 use crate::{Digest, Error, Result, text};
 
 /// A minisign public key: two bytes of algorithm, eight of id, and the key itself.
@@ -87,22 +89,51 @@ impl Signed<'_> {
 
 pub(super) const TAMPERED: &str = "try again later; if it stays so, the catalog's host is not to be trusted";
 
-pub(super) fn verify<'k>(what: &str, bytes: &[u8], signature: &[u8], keys: &'k [PublicKey]) -> Result<Signed<'k>> {
-    let signature = minisign_verify::Signature::decode(&String::from_utf8_lossy(signature))
-        .map_err(|_| Error::new("signature-malformed", format!("the signature of {what} is malformed"), TAMPERED))?;
-    let mut refusal = None;
-    for signer in keys {
-        let key = minisign_verify::PublicKey::from_base64(&signer.to_string());
-        match key.and_then(|key| key.verify(bytes, &signature, false)) {
-            Ok(()) => return Ok(Signed { signer, comment: signature.trusted_comment().into() }),
-            Err(minisign_verify::Error::UnexpectedKeyId) => {}
-            Err(_) => {
-                refusal = Some(Error::new("bad-signature", format!("{what} does not match its signature"), TAMPERED))
-            }
-        }
+/// The four lines of a `.minisig`, but for the first, which nothing covers.
+struct Minisig {
+    /// `ED` signs a file's BLAKE2b-512. The older `Ed` is refused.
+    algorithm: [u8; 2],
+    key_id: [u8; 8],
+    of_file: Signature,
+    comment: String,
+    of_comment: Signature,
+}
+
+impl Minisig {
+    fn parse(text: &str) -> Option<Self> {
+        let mut lines = text.lines().skip(1);
+        let second = BASE64_STANDARD.decode(lines.next()?).ok()?;
+        let (&algorithm, rest) = second.split_first_chunk()?;
+        let (&key_id, of_file) = rest.split_first_chunk()?;
+        let comment = lines.next()?.strip_prefix("trusted comment: ")?.into();
+        let of_comment = Signature::from_slice(&BASE64_STANDARD.decode(lines.next()?).ok()?).ok()?;
+        Some(Self { algorithm, key_id, of_file: Signature::from_slice(of_file).ok()?, comment, of_comment })
     }
-    Err(refusal.unwrap_or_else(|| {
+
+    fn is_by(&self, key: &PublicKey, hash: &[u8; 64]) -> bool {
+        let with_comment = [&self.of_file.to_bytes(), self.comment.as_bytes()].concat();
+        let signed_both = |key: VerifyingKey| {
+            key.verify_strict(hash, &self.of_file).and(key.verify_strict(&with_comment, &self.of_comment))
+        };
+        self.algorithm == *b"ED" && VerifyingKey::try_from(&key.0[10..]).and_then(signed_both).is_ok()
+    }
+}
+
+pub(super) fn verify<'k>(what: &str, body: &Body, signature: &[u8], keys: &'k [PublicKey]) -> Result<Signed<'k>> {
+    let signature = Minisig::parse(&String::from_utf8_lossy(signature))
+        .ok_or_else(|| Error::new("signature-malformed", format!("the signature of {what} is malformed"), TAMPERED))?;
+    let mut named = keys.iter().filter(|key| key.0[2..10] == signature.key_id).peekable();
+    if named.peek().is_none() {
         let trusted = text::list(keys.iter().map(PublicKey::id));
-        Error::new("wrong-key", format!("{what} is signed by another key than the trusted {trusted}"), TAMPERED)
-    }))
+        return Err(Error::new(
+            "wrong-key",
+            format!("{what} is signed by another key than the trusted {trusted}"),
+            TAMPERED,
+        ));
+    }
+    let hash = body.blake2b();
+    match named.find(|key| signature.is_by(key, &hash)) {
+        Some(signer) => Ok(Signed { signer, comment: signature.comment }),
+        None => Err(Error::new("bad-signature", format!("{what} does not match its signature"), TAMPERED)),
+    }
 }

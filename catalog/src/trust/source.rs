@@ -1,8 +1,6 @@
 //! Where a catalog's bytes come from. A source is trusted with nothing.
 
-use std::ops::Deref;
-
-use crate::digest::Hasher;
+use super::Body;
 use crate::limits::{self, Limit};
 use crate::{Digest, Error, Result, text};
 
@@ -10,53 +8,13 @@ pub enum Fetched {
     Body {
         body: Body,
         etag: Option<String>,
+        /// Its SHA-256 by the source's word, which is good enough to ask for a file that is named after it.
+        said_digest: Option<Digest>,
     },
     /// The file still has the ETag that was given.
     Unchanged,
     /// No such file; from a web host, 404 or 403.
     Missing,
-}
-
-/// A file's bytes. Those that are appended are hashed at once, while more are on their way.
-#[derive(Default)]
-pub struct Body {
-    bytes: Vec<u8>,
-    hasher: Hasher,
-    hashed: usize,
-}
-
-impl Body {
-    pub fn append(&mut self, bytes: &[u8]) {
-        self.bytes.extend_from_slice(bytes);
-        self.hasher.update(&self.bytes[self.hashed..]);
-        self.hashed = self.bytes.len();
-    }
-
-    pub fn digest(&self) -> Digest {
-        let mut hasher = self.hasher.clone();
-        hasher.update(&self.bytes[self.hashed..]);
-        hasher.finish()
-    }
-}
-
-impl Deref for Body {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        &self.bytes
-    }
-}
-
-impl From<Vec<u8>> for Body {
-    fn from(bytes: Vec<u8>) -> Self {
-        Self { bytes, ..Self::default() }
-    }
-}
-
-impl From<Body> for Vec<u8> {
-    fn from(body: Body) -> Self {
-        body.bytes
-    }
 }
 
 pub trait Source {

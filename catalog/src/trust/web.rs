@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Body, Fetched, Source};
 use crate::limits::Limit;
-use crate::{Error, Result, text};
+use crate::{Digest, Error, Result, text};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Get {
@@ -26,7 +26,7 @@ pub enum Piece<'a> {
 
 #[derive(Serialize, Deserialize)]
 pub enum Ending {
-    Whole { etag: Option<String> },
+    Whole { etag: Option<String>, digest: Option<Digest> },
     Unchanged,
     Missing,
 }
@@ -77,7 +77,7 @@ impl<T: Transfer> Source for WebSource<T> {
             Piece::Bytes(bytes) => limit.check((body.len() + bytes.len()) as u64).map(|()| body.append(bytes)),
         });
         Ok(match ending.map_err(|error| name_limit(error, limit, &get.url))? {
-            Ending::Whole { etag } => Fetched::Body { body, etag },
+            Ending::Whole { etag, digest } => Fetched::Body { body, etag, said_digest: digest },
             Ending::Unchanged => Fetched::Unchanged,
             Ending::Missing => Fetched::Missing,
         })

@@ -123,7 +123,7 @@ impl Output {
         self.put(&index::signature_path(Digest::of(&signed.bytes)), signed.signature.as_bytes())?;
         let mut last = chain.files()?;
         last.push((format!("{}.minisig", index::FILE), signed.signature.clone().into()));
-        last.push((index::FILE.into(), signed.bytes.clone()));
+        last.push((index::FILE.into(), signed.bytes.to_vec()));
         // All are on disk before the first is seen, so a full disk cannot come between a root and its index.
         let mut prepared = Vec::new();
         for (path, bytes) in last.iter().map(|(path, bytes)| (self.folder.join(path), bytes)) {

@@ -63,7 +63,7 @@ pub fn publish(
     let bytes = serde_json::to_vec(&index).expect("an index has string keys");
     limits::INDEX.check(bytes.len() as u64)?;
     let signature = signer.sign(&bytes, Role::Index { catalog: index.catalog, serial: index.serial });
-    let verified = VerifiedIndex::verify(root, SignedIndex { bytes, signature, etag: None }, None)?;
+    let verified = VerifiedIndex::verify(root, SignedIndex { bytes: bytes.into(), signature, etag: None }, None)?;
     site::render(sources, published, chain, &verified, &output)?;
 
     let files_written = output.commit(chain, verified.signed())?;

@@ -1,8 +1,7 @@
-//! Which processor core does what, while a cage is built.
+//! Which processor core does what, while two processes share a short job.
 //!
-//! The scheduler often leaves a new task queued behind its maker, and would spread the work only after it is all done.
-//! So a cage begins on another core than the caller's, and pid 1 takes over the caller's while that waits.
-//! Nothing here can fail a run, and the program starts with the cores that the caller had.
+//! The scheduler often leaves a task queued behind the one that made or woke it, and would spread the work only after
+//! it is all done. Nothing here can fail, and a process given as `None` is the one that calls.
 
 use rustix::process::Pid;
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
@@ -19,17 +18,16 @@ impl Cores {
         Self { all: sched_getaffinity(None).ok().filter(|all| all.count() > 1), callers: sched_getcpu() }
     }
 
-    pub fn others(&self) -> Option<CpuSet> {
+    pub(crate) fn others(&self) -> Option<CpuSet> {
         let mut others = self.all?;
         others.unset(self.callers);
         Some(others)
     }
 
-    pub fn move_to_others(&self) {
-        allow(None, self.others());
+    pub fn move_to_others(&self, process: Option<Pid>) {
+        allow(process, self.others());
     }
 
-    /// `None` is this process.
     pub fn move_to_callers(&self, process: Option<Pid>) {
         let only_callers = |_| {
             let mut one = CpuSet::new();

@@ -1,6 +1,7 @@
 //! A cage that is begun before its plan is known, as its caller sees it.
 //!
-//! Namespaces take the kernel about as long as reading and checking a skill takes the caller, so the two overlap.
+//! Namespaces take the kernel about as long as reading and checking a skill takes the caller, so the two overlap:
+//! a cage begins on another core, and its pid 1 takes over the caller's core while the caller waits.
 
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -98,7 +99,7 @@ impl Frame {
         let tie = Tie(shared.clone());
         let host = move || {
             // It may have begun before it could be moved.
-            shared.cores.move_to_others();
+            shared.cores.move_to_others(None);
             shared.watch_mounts();
             init::host(&shared, [their_stdout, their_stderr, their_channel]);
         };

@@ -28,6 +28,7 @@ mod tests;
 mod trace;
 
 pub use cage::{Cage, Ending, Layers, Stream, start};
+pub use cores::Cores;
 pub use error::Error;
 pub use frame::warm_up;
 pub use outside::{detach, tether};

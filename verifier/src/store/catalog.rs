@@ -87,7 +87,7 @@ impl Store {
         let (head, mut rest) = self.open_catalog()?;
         let mut bytes = Vec::new();
         rest.read_to_end(&mut bytes).at("read", self.catalog_path())?;
-        let signed = SignedIndex { bytes, signature: head.signature.clone(), etag: head.etag.clone() };
+        let signed = SignedIndex { bytes: bytes.into(), signature: head.signature.clone(), etag: head.etag.clone() };
         Ok((head, signed))
     }
 
@@ -139,7 +139,7 @@ impl Locked<'_> {
 
     /// Whether the stored copy is whole, so that a refresh also mends a damaged one.
     fn holds(&self, index: &VerifiedIndex) -> bool {
-        self.stored().is_ok_and(|(_, stored)| stored.bytes == index.signed().bytes)
+        self.stored().is_ok_and(|(_, stored)| *stored.bytes == *index.signed().bytes)
     }
 
     fn head_for(&self, index: &VerifiedIndex) -> Result<Head> {

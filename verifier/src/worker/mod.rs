@@ -57,6 +57,7 @@ impl Worker {
     ) -> Result<Ending> {
         // An early return drops the process, which may be in the middle of an answer.
         let mut process = self.process.take().map_or_else(|| self.start(), Ok)?;
+        let _apart = process.keep_apart();
         let started = Instant::now();
         let deadline = |received| started + limits::transfer_time(received) + LAST_WORD;
         process.send(request, deadline(0))?;

@@ -6,10 +6,12 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Instant;
 use std::{env, fmt};
 
+use aromba_cage::Cores;
 use aromba_catalog::{Error, Result};
 use aromba_io::PathContext;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
+use rustix::process::Pid;
 
 use super::wire::{self, Frame, Request};
 
@@ -37,6 +39,14 @@ impl Process {
         // A user who has used up the allowance for pipes keeps a small one, which is only slower.
         let _ = rustix::pipe::fcntl_setpipe_size(&answers, wire::PIPE);
         Ok(Self { child, answers, body: Vec::new() })
+    }
+
+    /// Gives this thread and the worker cores of their own, so that one hashes while the other receives.
+    pub fn keep_apart(&self) -> Apart {
+        let cores = Cores::of_caller();
+        cores.move_to_others(Some(Pid::from_child(&self.child)));
+        cores.move_to_callers(None);
+        Apart(cores)
     }
 
     pub fn send(&mut self, request: &Request, deadline: Instant) -> Result<()> {
@@ -70,6 +80,15 @@ impl Process {
     pub fn stop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
+    }
+}
+
+/// Dropping this gives the thread back its cores.
+pub struct Apart(Cores);
+
+impl Drop for Apart {
+    fn drop(&mut self) {
+        self.0.allow_all();
     }
 }
 

@@ -11,14 +11,14 @@ use serde::{Deserialize, Serialize};
 use super::root::require_unexpired;
 use super::signature::{self, TAMPERED};
 use super::source::missing;
-use super::{Fetched, PublicKey, Role, Source, TrustedRoot};
+use super::{Body, Fetched, PublicKey, Role, Source, TrustedRoot};
 use crate::index::{self, FileRef, Index, Revocation};
 use crate::{Digest, Error, Result, limits};
 
 /// An index as it was fetched, not yet verified.
 #[derive(Clone)]
 pub struct SignedIndex {
-    pub bytes: Vec<u8>,
+    pub bytes: Body,
     pub signature: String,
     pub etag: Option<String>,
 }
@@ -26,15 +26,15 @@ pub struct SignedIndex {
 impl SignedIndex {
     /// Fetches the index and its signature. Gives `None` if it still has this ETag.
     pub fn fetch(source: &mut dyn Source, etag: Option<&str>) -> Result<Option<Self>> {
-        let (body, etag) = match source.fetch_data(index::FILE, limits::INDEX, etag)? {
-            Fetched::Body { body, etag } => (body, etag),
+        let (digest, bytes, etag) = match source.fetch_data(index::FILE, limits::INDEX, etag)? {
+            Fetched::Body { body, etag, said_digest } => (said_digest.unwrap_or_else(|| body.digest()), body, etag),
             Fetched::Unchanged if etag.is_some() => return Ok(None),
             Fetched::Unchanged | Fetched::Missing => return Err(missing(index::FILE)),
         };
-        let signature = source.optional(&index::signature_path(body.digest()), limits::SIGNATURE)?;
+        let signature = source.optional(&index::signature_path(digest), limits::SIGNATURE)?;
         let message = "the catalog has no signature for this index.json, so it was altered or only half uploaded";
         let signature = signature.ok_or_else(|| Error::new("index-unsigned", message, TAMPERED))?;
-        Ok(Some(Self { bytes: body.into(), signature: String::from_utf8_lossy(&signature).into(), etag }))
+        Ok(Some(Self { bytes, signature: String::from_utf8_lossy(&signature).into(), etag }))
     }
 }
 

@@ -55,7 +55,7 @@ fn fetch(ca_file: Option<&Path>) -> Result<()> {
                 Ok(())
             }),
             Request::Post { url, headers, body } => {
-                client.post(&url, &headers, body.into()).map(|()| Ending::Whole { etag: None })
+                client.post(&url, &headers, body.into()).map(|()| Ending::Whole { etag: None, digest: None })
             }
         };
         tell(Frame::Notice(Notice::End(ending)));
