@@ -1,8 +1,9 @@
-//! A running worker. No read or write on its pipes waits past a deadline.
+//! A running worker. No read or write on it waits past a deadline.
 
 use std::ffi::OsStr;
-use std::os::fd::AsFd;
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 use std::{env, fmt};
 
@@ -20,7 +21,7 @@ const VARIABLES: &[&str] = &["http_proxy", "https_proxy", "all_proxy", "no_proxy
 
 pub struct Process {
     child: Child,
-    answers: ChildStdout,
+    answers: UnixStream,
     body: Vec<u8>,
 }
 
@@ -30,14 +31,14 @@ impl Process {
         let is_passed = |name: &OsStr| VARIABLES.iter().any(|passed| name.eq_ignore_ascii_case(passed));
         let mut command = Command::new(&program);
         command.args(arguments).env_clear().envs(env::vars_os().filter(|(name, _)| is_passed(name)));
+        // Unlike a pipe, a socket lets one side copy out while the other copies in.
+        let (answers, theirs) = UnixStream::pair().at("make a socket for", &program)?;
+        let _ = rustix::net::sockopt::set_socket_send_buffer_size(&theirs, wire::BUFFERED);
         // It gets no descriptor of the terminal.
-        let mut child = command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(|error| {
+        let child = command.stdin(input).stdout(OwnedFd::from(theirs)).stderr(Stdio::null()).spawn().map_err(|error| {
             let message = format!("cannot start {}: {error}", program.display());
             Error::new("worker-missing", message, "install aromba-worker in the same folder as aromba-verify")
         })?;
-        let answers = child.stdout.take().expect("it was piped");
-        // A user who has used up the allowance for pipes keeps a small one, which is only slower.
-        let _ = rustix::pipe::fcntl_setpipe_size(&answers, wire::PIPE);
         Ok(Self { child, answers, body: Vec::new() })
     }
 
@@ -99,12 +100,12 @@ impl Drop for Process {
     }
 }
 
-fn fill(pipe: &ChildStdout, mut buffer: &mut [u8], deadline: Instant) -> Result<bool> {
+fn fill(answers: &UnixStream, mut buffer: &mut [u8], deadline: Instant) -> Result<bool> {
     while !buffer.is_empty() {
-        if !is_ready(pipe, PollFlags::IN, deadline)? {
+        if !is_ready(answers, PollFlags::IN, deadline)? {
             return Ok(false);
         }
-        match rustix::io::read(pipe, &mut *buffer).map_err(broken)? {
+        match rustix::io::read(answers, &mut *buffer).map_err(broken)? {
             0 => return Err(broken("it ended without an answer")),
             count => buffer = &mut buffer[count..],
         }

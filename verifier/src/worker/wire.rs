@@ -1,4 +1,4 @@
-//! What passes through the worker's pipes. Requests are lines of JSON. Answers are frames: a kind, a length, the bytes.
+//! What passes between the verifier and the worker. Requests are lines of JSON. Answers are frames: a kind, a length, the bytes.
 
 use std::io::{self, Write};
 
@@ -14,8 +14,8 @@ pub const PROXY: &str = "proxy";
 pub const HEAD: usize = 5;
 /// The largest frame. The verifier works on one while it is in the processor's cache, and the worker sends the next.
 const LARGEST: usize = 256 << 10;
-/// The most that Linux gives any user by default.
-pub const PIPE: usize = 1 << 20;
+/// How far the worker may be ahead. Linux grants less unless `net.core.wmem_max` is raised.
+pub const BUFFERED: usize = 1 << 20;
 
 const NOTICE: u8 = b'N';
 const BYTES: u8 = b'B';

@@ -79,7 +79,7 @@ fn tell(frame: Frame) {
     }
 }
 
-/// The pipe of answers reports an error once its reader is gone, however that ended.
+/// The socket of answers reports a hang-up once its reader is gone, however that ended.
 fn end_with_parent() {
     thread::spawn(|| {
         let _ = rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&io::stdout(), PollFlags::empty())], None));
