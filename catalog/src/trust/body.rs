@@ -15,6 +15,13 @@ pub struct Body {
 }
 
 impl Body {
+    /// The memory is written once, so that the kernel provides it while the first bytes are still awaited.
+    pub fn with_room(bytes: usize) -> Self {
+        let mut room = vec![1; bytes];
+        room.clear();
+        room.into()
+    }
+
     pub fn append(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
         self.hasher.update(&self.bytes[self.hashed..]);

@@ -71,7 +71,7 @@ impl<T: Transfer> Source for WebSource<T> {
         let mut body = Body::default();
         let ending = self.transfer.get(&get, &mut |piece| match piece {
             Piece::Begin { size } => {
-                body = Vec::with_capacity(size.unwrap_or(0).min(limit.bytes) as usize).into();
+                body = Body::with_room(size.unwrap_or(0).min(limit.bytes) as usize);
                 Ok(())
             }
             Piece::Bytes(bytes) => limit.check((body.len() + bytes.len()) as u64).map(|()| body.append(bytes)),
