@@ -36,14 +36,19 @@ pub fn parse_document<'a, T: Deserialize<'a>>(
         let message = format!("{what} has format {format}, and this release reads format {known_format}");
         Error::new("format-too-new", message, "upgrade Aromba")
     };
-    match serde_json::from_slice(bytes) {
+    let malformed = |cause: &dyn std::error::Error| {
+        Error::new("malformed", format!("{what} is malformed: {cause}"), "restore it, or have it made again")
+    };
+    // Checking the text at once is quicker than checking each string.
+    let text = str::from_utf8(bytes).map_err(|cause| malformed(&cause))?;
+    match serde_json::from_str(text) {
         Ok(document) => match format_of(&document) {
             format if format == known_format => Ok(document),
             format => Err(too_new(format)),
         },
-        Err(error) => Err(match serde_json::from_slice(bytes) {
+        Err(error) => Err(match serde_json::from_str(text) {
             Ok(Head { format }) if format != known_format => too_new(format),
-            _ => Error::new("malformed", format!("{what} is malformed: {error}"), "restore it, or have it made again"),
+            _ => malformed(&error),
         }),
     }
 }

@@ -1,6 +1,7 @@
 //! Claims that hold for every input, tried on many. The seed is fixed, so a failure repeats.
 
 mod ceilings;
+mod indexes;
 mod packages;
 mod paths;
 mod redaction;

@@ -35,10 +35,11 @@ impl Process {
         let (answers, theirs) = UnixStream::pair().at("make a socket for", &program)?;
         let _ = rustix::net::sockopt::set_socket_send_buffer_size(&theirs, wire::BUFFERED);
         // It gets no descriptor of the terminal.
-        let child = command.stdin(input).stdout(OwnedFd::from(theirs)).stderr(Stdio::null()).spawn().map_err(|error| {
-            let message = format!("cannot start {}: {error}", program.display());
-            Error::new("worker-missing", message, "install aromba-worker in the same folder as aromba-verify")
-        })?;
+        let child =
+            command.stdin(input).stdout(OwnedFd::from(theirs)).stderr(Stdio::null()).spawn().map_err(|error| {
+                let message = format!("cannot start {}: {error}", program.display());
+                Error::new("worker-missing", message, "install aromba-worker in the same folder as aromba-verify")
+            })?;
         Ok(Self { child, answers, body: Vec::new() })
     }
 
