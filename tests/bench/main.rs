@@ -3,6 +3,7 @@
 //! The arguments choose sections by name. The output is the Markdown tables of `docs/performance.md`.
 
 mod catalogs;
+mod managers;
 mod measure;
 mod nginx;
 mod peers;

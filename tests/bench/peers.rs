@@ -6,6 +6,7 @@ use aromba_catalog::Digest;
 use aromba_tests::{Draft, World, binary, write};
 
 use crate::catalogs::{self, name};
+use crate::managers;
 use crate::measure::{Contender, heading, medians, medians_of_streaks, ms, ratio, ratio_heading, shell};
 use crate::nginx::Nginx;
 
@@ -86,11 +87,22 @@ pub fn install() {
          tar -xzf skill.tar.gz"
     );
     let mut searching = Contender::script(&world, &searching).after(|| shell(&world, "rm -rf peer; mkdir peer"));
-    let [ours, peer, searching] = medians(100, [&mut ours, &mut peer, &mut searching]);
+    let [time, peer, searching] = medians(200, [&mut ours, &mut peer, &mut searching]);
     ratio_heading();
     let work = "Cold refresh and durable install of one skill of 1,000";
-    ratio(work, ours, "curl, minisign, sha256sum and tar, with no fsync", searching, 0.5);
-    ratio(work, ours, "the same, told the package's address beforehand", peer, 0.5);
+    ratio(work, time, "curl, minisign, sha256sum and tar, with no fsync", searching, 0.5);
+    ratio("Likewise", time, "the same, told the package's address beforehand", peer, 0.5);
+
+    let mut pacman = managers::pacman(&world, &nginx.url, &skill);
+    let mut apt = managers::apt(&world, &nginx.url, &skill);
+    let mut tuf = managers::python_tuf(&world, &nginx.url, &package);
+    let [time, others @ ..] = medians(15, [&mut ours, &mut pacman, &mut apt, &mut tuf]);
+    for (name, theirs) in ["pacman", "apt", "python-tuf"].into_iter().zip(others) {
+        ratio("Likewise", time, name, theirs, 0.5);
+    }
+    for root in ["pacman/opt", "apt/opt", "prefix/opt/aromba/skills"] {
+        assert!(world.path(root).join(&skill).join("skill.toml").exists(), "nothing was installed in {root}");
+    }
 }
 
 pub fn build() {
