@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use aromba_catalog::Result;
 use aromba_catalog::places::HOMES;
@@ -39,7 +39,7 @@ fn parse(line: &[u8]) -> Option<Account> {
 /// Every home where it really lies, with whether someone logs in there.
 pub fn homes() -> Result<BTreeMap<PathBuf, bool>> {
     // Users of a directory service are not in the file.
-    let usual = HOMES.iter().flat_map(|pattern| declared::expand(Path::new(pattern))).map(|home| (home, true));
+    let usual = declared::expand_all(HOMES).into_iter().map(|home| (home, true));
     let mut homes = BTreeMap::new();
     for (home, can_log_in) in usual.chain(accounts()?.into_iter().map(|account| (account.home, account.can_log_in))) {
         if let Ok(real) = fs::canonicalize(home)

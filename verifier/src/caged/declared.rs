@@ -1,5 +1,7 @@
 //! Finds what a declared pattern stands for on this host.
 
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
@@ -38,19 +40,33 @@ pub fn find(pattern: &Path) -> Result<Vec<Found>> {
 
 /// The paths that exist and match a pattern, in order.
 pub fn expand(pattern: &Path) -> Vec<PathBuf> {
-    let mut paths = vec![PathBuf::new()];
-    for part in pattern {
-        if part.as_bytes().contains(&b'*') {
-            let entries = paths.iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
-            let matching = entries.filter(|entry| name_matches(part.as_bytes(), entry.file_name().as_bytes()));
-            paths = matching.map(|entry| entry.path()).collect();
-        } else {
-            paths.iter_mut().for_each(|path| path.push(part));
+    expand_all(&[pattern])
+}
+
+/// [`expand`] for each pattern in turn. No folder is listed twice.
+pub fn expand_all(patterns: &[impl AsRef<Path>]) -> Vec<PathBuf> {
+    let mut listings: BTreeMap<PathBuf, Vec<OsString>> = BTreeMap::new();
+    let mut matches_in = |folder: &PathBuf, part: &OsStr| {
+        let list = || fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name()).collect();
+        let names = listings.entry(folder.clone()).or_insert_with(list).iter();
+        Vec::from_iter(
+            names.filter(|name| name_matches(part.as_bytes(), name.as_bytes())).map(|name| folder.join(name)),
+        )
+    };
+    let expand_one = |pattern: &Path| {
+        let mut paths = vec![PathBuf::new()];
+        for part in pattern {
+            if part.as_bytes().contains(&b'*') {
+                paths = paths.iter().flat_map(|folder| matches_in(folder, part)).collect();
+            } else {
+                paths.iter_mut().for_each(|path| path.push(part));
+            }
         }
-    }
-    paths.retain(|path| path.symlink_metadata().is_ok());
-    paths.sort();
-    paths
+        paths.retain(|path| path.symlink_metadata().is_ok());
+        paths.sort();
+        paths
+    };
+    patterns.iter().map(AsRef::as_ref).flat_map(expand_one).collect()
 }
 
 /// Whether only root or the caller can have put this link where it is.

@@ -9,6 +9,7 @@ use aromba_cage::{Link, trace};
 use aromba_catalog::Result;
 use aromba_catalog::places::{self, ReadPlace, WritePlace, read_place, write_place};
 use aromba_io::PathContext;
+use rustix::fs::{AtFlags, Mode, OFlags, statat};
 use walkdir::WalkDir;
 
 use super::{Why, accounts, declared};
@@ -32,10 +33,8 @@ impl Fences {
 
     pub fn survey(own_folders: &[PathBuf]) -> Result<Self> {
         let mut fences = Self { homes: accounts::homes()?, ..Self::of_aromba(own_folders)? };
-        let names = [places::HOME_FENCED, places::HOME_CREDENTIAL_FOLDERS, places::HOME_CREDENTIAL_FILES].concat();
-        let of_homes = fences.homes.keys().flat_map(|home| names.iter().map(move |name| home.join(name)));
-        let of_system = places::FENCED.iter().flat_map(|pattern| declared::expand(Path::new(pattern)));
-        for path in of_system.chain(of_homes.filter(|path| path.exists())) {
+        let of_homes = fences.homes.keys().flat_map(|home| credentials_in(home));
+        for path in declared::expand_all(places::FENCED).into_iter().chain(of_homes) {
             // A user whose `.ssh` links to /var/log must not blind the chores that watch it.
             if let Some(trace) = trace(&path).ok().filter(declared::leads_to_its_own) {
                 fences.standing.entry(trace.real).or_insert(Why::Fenced);
@@ -73,6 +72,15 @@ impl Fences {
         let homes = real.ancestors().filter(move |above| self.homes.get(*above).copied().is_some_and(wanted));
         homes.filter_map(move |home| Some(Path::new("/home/user").join(real.strip_prefix(home).ok()?)))
     }
+}
+
+/// Those that exist. Every account has a home to ask, so each is opened once and no path is built in vain.
+fn credentials_in(home: &Path) -> Vec<PathBuf> {
+    let opened = rustix::fs::open(home, OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
+    let is_absent = |name: &str| opened.as_ref().is_ok_and(|home| statat(home, name, AtFlags::empty()).is_err());
+    let names =
+        [places::HOME_FENCED, places::HOME_CREDENTIAL_FOLDERS, places::HOME_CREDENTIAL_FILES].into_iter().flatten();
+    names.filter(|name| !is_absent(name)).map(|name| home.join(name)).filter(|path| path.exists()).collect()
 }
 
 /// Whether one of these links lies where no cage may show it, as `/proc/self` does.
