@@ -4,6 +4,7 @@ use std::fs;
 
 use aromba_catalog::Digest;
 use aromba_tests::{Draft, World, binary, write};
+use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 
 use crate::catalogs::{self, name};
 use crate::managers;
@@ -13,8 +14,31 @@ use crate::nginx::Nginx;
 pub const BUILD: &[&str] =
     &["build", "skills", "--keys", "keys", "--sign-with", "secrets/release.key", "--out", "catalog"];
 
+/// The same shell as a chore's, with nothing to do.
+const SANDBOX: &str = "--unshare-all --ro-bind /usr /usr --ro-bind /etc /etc --symlink usr/bin /bin --symlink usr/lib /lib \
+                       --symlink usr/lib64 /lib64 --proc /proc --dev /dev --tmpfs /tmp /bin/sh /dev/null";
+
+fn bubblewrap<'a>(world: &World, more: &str) -> Contender<'a> {
+    Contender::program(world, "bwrap", &Vec::from_iter(more.split_whitespace().chain(SANDBOX.split_whitespace())))
+}
+
 pub fn run() {
-    race_bubblewrap(&World::installed(&[catalogs::empty()]), 20);
+    let reading = Draft::new("reading").permissions("paths_read = ['/var/log']").chore("nothing", "green", "", "");
+    let world = World::installed(&[catalogs::empty(), reading]);
+    race_bubblewrap(&world, 40);
+
+    let mut ours = Contender::verify(&world, &["run", "reading/nothing", "--once"]);
+    let [time, peer] = medians_of_streaks(20, 50, [&mut ours, &mut bubblewrap(&world, "--ro-bind /var/log /var/log")]);
+    println!("\nA chore that declares `/var/log`: {}, {:.2} of bubblewrap with that mount.", ms(time), time / peer);
+
+    let all = sched_getaffinity(None).unwrap();
+    let mut one = CpuSet::new();
+    one.set(sched_getcpu());
+    sched_setaffinity(None, &one).unwrap();
+    let mut ours = Contender::verify(&world, &["run", "empty/nothing"]);
+    let [time, peer] = medians_of_streaks(20, 50, [&mut ours, &mut bubblewrap(&world, "")]);
+    println!("\nWith both held to one core: {}, {:.2} of bubblewrap.", ms(time), time / peer);
+    sched_setaffinity(None, &all).unwrap();
 }
 
 /// `ci/bench` gives the benchmark a mount namespace of its own, so these mounts are never the machine's.
@@ -30,10 +54,7 @@ pub fn mounts() {
 
 fn race_bubblewrap(world: &World, turns: usize) {
     world.verify(&["chore", "on", "empty"]).ok();
-    // The same shell, with nothing to do.
-    let sandbox = "--unshare-all --ro-bind /usr /usr --ro-bind /etc /etc --symlink usr/bin /bin --symlink usr/lib /lib \
-                   --symlink usr/lib64 /lib64 --proc /proc --dev /dev --tmpfs /tmp /bin/sh /dev/null";
-    let mut peer = Contender::program(world, "bwrap", &Vec::from_iter(sandbox.split_whitespace()));
+    let mut peer = bubblewrap(world, "");
     let mut chore = Contender::verify(world, &["run", "empty/nothing"]);
     let mut tool = Contender::verify(world, &["tool", "empty/nothing"]);
     let mut bare = Contender::program(world, "unshare", &["-mpinuf", "/bin/sh", "/dev/null"]);
