@@ -11,7 +11,7 @@ use crate::{PathContext, terminal};
 /// Held until it is dropped. It writes nothing, so a full disk does not stand in its way.
 #[must_use]
 pub struct Lock {
-    _file: File,
+    file: File,
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ impl Lock {
             Sharing::Shared => file.lock_shared(),
         }
         .at("lock", path)?;
-        Ok(Self { _file: file })
+        Ok(Self { file })
     }
 
     /// Gives `None` if another process holds the lock.
@@ -46,8 +46,15 @@ impl Lock {
         };
         match taken {
             Err(TryLockError::WouldBlock) => Ok(None),
-            other => other.at("lock", path).map(|()| Some(Self { _file: file })),
+            other => other.at("lock", path).map(|()| Some(Self { file })),
         }
+    }
+}
+
+impl Drop for Lock {
+    /// Closing is not enough while a process that is just starting has a copy of the descriptor.
+    fn drop(&mut self) {
+        let _ = self.file.unlock();
     }
 }
 

@@ -10,14 +10,15 @@ use crate::Digest;
 #[derive(Clone, Default)]
 pub struct Body {
     bytes: Vec<u8>,
-    hasher: Blake2b512,
+    hasher: Box<Blake2b512>,
     hashed: usize,
 }
 
 impl Body {
-    /// The memory is written once, so that the kernel provides it while the first bytes are still awaited.
+    /// The first of the memory is written at once, so that the kernel provides it while bytes are still awaited.
     pub fn with_room(bytes: usize) -> Self {
-        let mut room = vec![1; bytes];
+        let mut room = Vec::with_capacity(bytes);
+        room.resize(bytes.min(2 << 20), 1);
         room.clear();
         room.into()
     }

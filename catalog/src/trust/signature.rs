@@ -103,7 +103,8 @@ impl Minisig {
     fn parse(text: &str) -> Option<Self> {
         let mut lines = text.lines().skip(1);
         let second = BASE64_STANDARD.decode(lines.next()?).ok()?;
-        let (&algorithm, rest) = second.split_first_chunk()?;
+        let (&algorithm, rest) =
+            second.split_first_chunk().filter(|(algorithm, _)| [b"ED", b"Ed"].contains(algorithm))?;
         let (&key_id, of_file) = rest.split_first_chunk()?;
         let comment = lines.next()?.strip_prefix("trusted comment: ")?.into();
         let of_comment = Signature::from_slice(&BASE64_STANDARD.decode(lines.next()?).ok()?).ok()?;

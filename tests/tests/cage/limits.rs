@@ -3,10 +3,10 @@
 use std::process::Stdio;
 
 use aromba_catalog::limits;
-use aromba_tests::{eventually, require};
+use aromba_tests::{eventually, require, run};
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::stage::{Script, Stage, Who, everyone, marked_seconds, processes_with};
+use crate::stage::{Script, Stage, Who, everyone, marked_seconds, outcome, processes_with};
 
 fn is_stopped(script: Script, everyone: Vec<Who>, end: &str, seconds: &str) -> Vec<serde_json::Value> {
     let stage = Stage::new(script);
@@ -90,6 +90,16 @@ fn a_chore_that_fills_its_temp_folder_is_stopped() {
 }
 
 #[test]
+fn a_full_temp_folder_is_noticed_by_a_verifier_that_was_held_up_until_the_end() {
+    require!("strace");
+    let stage = Stage::new(Script { body: "cat /dev/zero >/tmp/fill", ..Script::default() });
+    let verifier = stage.command(everyone()[0]);
+    let mut held_up = stage.world.command("strace");
+    held_up.args(["-o", "/dev/null", "-e", "inject=recvmsg:delay_exit=2s:when=1"]).arg(verifier.get_program());
+    assert_eq!(outcome(&run(held_up.args(verifier.get_args())))["end"], "temp-folder-full");
+}
+
+#[test]
 fn the_timeout_holds_while_the_verifier_is_suspended() {
     let seconds = marked_seconds(8);
     let stage = Stage::new(Script { header: "timeout = '5s'", body: &format!("sleep {seconds}"), ..Script::default() });
@@ -112,7 +122,7 @@ fn the_program_is_the_first_to_go_when_memory_runs_out_and_keeps_every_core() {
     stage.stand_in("nginx", "cat /proc/self/oom_score_adj");
     let mounts = "mount -n --bind $H/bin /usr/local/bin";
     let body = format!(
-        "gives 1000 'cat /proc/self/oom_score_adj'; gives {cores} 'sed -n \"s/^Cpus_allowed_list:.//p\" /proc/self/status'
+        "gives 1000 'cat /proc/self/oom_score_adj'; gives {cores} 'grep Cpus_allowed_list /proc/self/status | cut -f2'
         gives {} 'ask nginx -t'",
         own_score.trim()
     );

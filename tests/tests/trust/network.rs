@@ -153,13 +153,18 @@ fn the_proxy_variables_are_followed() {
     assert!(paths(&proxy).is_empty() && !paths(&host).is_empty());
 }
 
-/// Both wait out the same deadline, so they share a test.
+/// All wait out the same deadline, so they share a test.
 #[test]
 fn a_host_that_drips_and_a_worker_that_hangs_each_meet_a_deadline() {
     let (world, host) = hosted();
     host.script(|_, _| Answer::new(200, [b' '; 60_000]).pace(Pace::Drip(100, Duration::from_secs(1))));
     thread::scope(|scope| {
         scope.spawn(|| worker::refresh_with_worker("exec sleep 600").refused("too-slow"));
+        if aromba_tests::has(&["perl".as_ref()]) {
+            // An urgent byte makes a socket seem ready, and is not there to be read.
+            let urgent = "exec perl -MSocket -e 'send STDOUT, 1, MSG_OOB; sleep 600'";
+            scope.spawn(|| worker::refresh_with_worker(urgent).refused("too-slow"));
+        }
         world.refuses(&["refresh"], "too-slow").says("20 s");
     });
 }

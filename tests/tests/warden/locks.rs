@@ -97,8 +97,10 @@ fn a_disk_that_was_mounted_during_the_wait_is_what_the_chore_sees() {
 }
 
 #[test]
-fn a_hangup_that_the_verifier_ignores_does_not_spoil_a_waiting_run() {
+fn no_signal_that_the_verifier_survives_spoils_a_waiting_run() {
     require!("root", "pgrep");
     let server = Server::with_chore("green", "", "echo it-ran");
-    after_a_wait(&server, "setsid nohup", "kill -HUP -$run").says("it-ran");
+    // The second goes to the cage's launcher, whose core dump would hold the verifier's memory.
+    let signals = r#"kill -HUP -$run; pkill -ABRT -P "$(pgrep -P $run)""#;
+    after_a_wait(&server, "setsid nohup", signals).says("it-ran");
 }

@@ -1,4 +1,4 @@
-//! The socket between pid 1 and the caller. Pid 1 reports on it, and ends the cage when the caller's side closes.
+//! The socket between a cage's processes and the caller. Pid 1 ends the cage when the caller's side closes.
 
 use std::convert::Infallible;
 use std::io::{IoSlice, IoSliceMut};

@@ -18,17 +18,22 @@ impl Cores {
         Self { all: sched_getaffinity(None).ok().filter(|all| all.count() > 1), callers: sched_getcpu() }
     }
 
-    pub(crate) fn others(&self) -> Option<CpuSet> {
+    /// The other cores, and then all. A task given both in turn has moved, and is not stuck should its new core be busy.
+    pub(crate) fn away_and_free(&self) -> Option<[CpuSet; 2]> {
         let mut others = self.all?;
         others.unset(self.callers);
-        Some(others)
+        Some([others, self.all?])
     }
 
-    pub fn move_to_others(&self, process: Option<Pid>) {
-        allow(process, self.others());
+    pub(crate) fn send_away(&self, process: Option<Pid>) {
+        self.away_and_free().into_iter().flatten().for_each(|cores| allow(process, Some(cores)));
     }
 
-    pub fn move_to_callers(&self, process: Option<Pid>) {
+    pub fn keep_away(&self, process: Pid) {
+        allow(Some(process), self.away_and_free().map(|[others, _]| others));
+    }
+
+    pub fn keep_on_callers(&self, process: Option<Pid>) {
         let only_callers = |_| {
             let mut one = CpuSet::new();
             one.set(self.callers);

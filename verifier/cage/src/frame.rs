@@ -53,9 +53,12 @@ impl Shared {
         self.mount_table.get_or_init(|| fs::open(c"/proc/self/mounts", OFlags::CLOEXEC, Mode::empty()));
     }
 
-    fn has_current_mounts(&self) -> bool {
-        let is_unmarked = |table| poll(&mut [PollFd::new(table, PollFlags::PRI)], Some(&Timespec::default())) == Ok(0);
-        self.mount_table.get().is_none_or(|table| table.as_ref().is_ok_and(is_unmarked))
+    /// Whether it has reported no failure, and its copy of the host's mounts is still true.
+    fn is_fit(&self) -> bool {
+        let is_quiet =
+            |file: &OwnedFd, event| poll(&mut [PollFd::new(file, event)], Some(&Timespec::default())) == Ok(0);
+        let is_current = |table: &Result<_, _>| table.as_ref().is_ok_and(|table| is_quiet(table, PollFlags::PRI));
+        is_quiet(&self.channel, PollFlags::IN) && self.mount_table.get().is_none_or(is_current)
     }
 }
 
@@ -84,9 +87,9 @@ impl Drop for Tie {
 }
 
 impl Frame {
-    /// The spare one, if it has these layers and still shows the host as it is. Otherwise a new one.
+    /// The spare one, if it has these layers and is still fit. Otherwise a new one.
     pub fn with(layers: Layers) -> Result<Self, Error> {
-        let spare = spare().take().filter(|Frame { tie, .. }| tie.0.layers == layers && tie.0.has_current_mounts());
+        let spare = spare().take().filter(|Frame { tie, .. }| tie.0.layers == layers && tie.0.is_fit());
         spare.map_or_else(|| Self::begin(layers), Ok)
     }
 
@@ -98,12 +101,10 @@ impl Frame {
         let shared = Arc::new(Shared { layers, cores, orders: OnceLock::new(), mount_table: OnceLock::new(), channel });
         let tie = Tie(shared.clone());
         let host = move || {
-            // It may have begun before it could be moved.
-            shared.cores.move_to_others(None);
             shared.watch_mounts();
             init::host(&shared, [their_stdout, their_stderr, their_channel]);
         };
-        task::start_thread(host, cores.others()).step("start a thread")?;
+        task::start_thread(host, cores.away_and_free()).step("start a thread")?;
         Ok(Self { stdout, stderr, tie })
     }
 }

@@ -76,7 +76,8 @@ impl<'a> Init<'a> {
         };
         let launch = || launcher.live(&stacks[2]);
         // SAFETY: `launch` neither allocates nor locks, and once it has started this frame is never left.
-        unsafe { task::spawn(&launch, &stacks[1], 0) }.step("fork the program")?;
+        let launched = unsafe { task::spawn(&launch, &stacks[1], 0) }.step("fork the program")?;
+        shared.cores.send_away(launched);
         match self.build(&launcher) {
             Ok(deadline) => supervise(&launcher.program, children.as_fd(), channel, deadline),
             Err(failure) => channel::report_failure(channel, Err(failure)),
@@ -88,7 +89,7 @@ impl<'a> Init<'a> {
     fn build(&self, launcher: &Launcher) -> Result<Instant, Failure<'a>> {
         if self.shared.orders.get().is_some() {
             // The launcher would do this, but only gets its turn once this process sleeps.
-            self.shared.cores.move_to_callers(None);
+            self.shared.cores.keep_on_callers(None);
         }
         channel::await_orders(self.channel);
         let Orders { nodes, program, deadline } =
@@ -117,6 +118,8 @@ fn supervise(program: &AtomicI32, children: BorrowedFd, channel: BorrowedFd, dea
     let status = reap_until_end(program, children, channel, deadline);
     end_the_rest();
     channel::report_ended(channel, status);
+    // The mounts come apart when this process ends, and the caller may have yet to look at them.
+    let _ = rustix::io::read(channel, &mut [0]);
     // Whoever lets go of the mounts and the memory last waits for the kernel to free them. Let that not be a caller
     // that is about to exit.
     let _ = poll(&mut [PollFd::from_borrowed_fd(channel, PollFlags::empty())], Some(&LINGER));

@@ -21,7 +21,7 @@ pub struct Launcher<'a> {
     pub channel: BorrowedFd<'a>,
     pub ruleset: &'a Ruleset,
     pub root: BorrowedFd<'a>,
-    /// A semaphore. Pid 1 raises it when the orders have come, and again when every process is in the cage's root.
+    /// A semaphore. Pid 1 raises it for the launcher when the orders have come, and for the program when the mounts stand.
     pub turns: BorrowedFd<'a>,
     /// The cage's own is read-only.
     pub host_proc: Sys<OwnedFd>,
@@ -45,9 +45,7 @@ impl Launcher<'_> {
     }
 
     fn launch(&self, stack: &Stack) -> Result<(), Failure<'_>> {
-        self.shared.cores.move_to_callers(Some(Pid::INIT));
-        // A signal for the caller's group, which the caller may ignore, must not end this process while it waits.
-        process::setpgid(None, None).step("leave the caller's process group")?;
+        self.shared.cores.keep_on_callers(Some(Pid::INIT));
         let network = if self.shared.layers.network_namespace { libc::CLONE_NEWNET } else { 0 };
         sys::unshare(libc::CLONE_NEWIPC | libc::CLONE_NEWUTS | network).step("create namespaces")?;
         self.await_turn()?;
@@ -55,17 +53,15 @@ impl Launcher<'_> {
         let listener = program.is_proxied.then(listen).transpose().step("listen on the cage's loopback")?;
         let start = || channel::report_failure(self.channel, self.start(program, listener.as_ref().map(AsFd::as_fd)));
         // With a root of its own, a process that is just being forked could miss the move to the cage's.
-        let flags = libc::CLONE_VFORK | libc::CLONE_FS;
-        // SAFETY: `start` neither allocates nor locks, and this process sleeps until the other has left its memory.
+        let flags = libc::CLONE_VFORK | libc::CLONE_FS | libc::CLONE_PARENT;
+        // SAFETY: `start` neither allocates nor locks, and this frame stays as it is until the program has left its
+        // memory: this process sleeps until then, and if it is killed its stack is kept.
         unsafe { task::spawn(&start, stack, flags) }.map(drop).step("fork the program")
     }
 
     /// Runs in the program's process.
     fn start<'p>(&self, program: &'p Program, listener: Option<BorrowedFd>) -> Result<Infallible, Failure<'p>> {
         self.program.store(process::getpid().as_raw_pid(), Ordering::Release);
-        // So that the launcher's end does not interrupt the program.
-        self.shared.cores.move_to_callers(process::getppid());
-        self.shared.cores.allow_all();
         // When memory runs out, the cage goes before any service of the host. Some containers forbid saying so.
         // Only in the child of a vfork does this not spread to all who share its memory, the caller among them.
         if let Ok(proc) = &self.host_proc {

@@ -1,8 +1,16 @@
 //! Starts a process confined to a plan.
 //!
-//! A cage has three processes. Pid 1 builds the file tree, and reaps. The launcher makes the network meanwhile, and
-//! starts the third, which gives up its privileges and becomes the program. Until then all share the caller's memory,
-//! and so none allocates or takes a lock: all that they need is prepared for them.
+//! A cage has three processes, which share the caller's memory until the last executes its program. So none allocates
+//! or takes a lock: all that they need is prepared for them.
+//!
+//! | The caller | Pid 1 | The launcher | The program |
+//! |---|---|---|---|
+//! | Begins a frame | Makes the root, `/dev` and `/proc` | | |
+//! | Works out the plan | | Makes the other namespaces | |
+//! | Gives the orders | Gives the first turn; mounts | Takes it; forks | Gives up its privileges |
+//! | | Gives the second turn | | Takes it; reports the start |
+//! | Reads the output | Reaps | Ends | Executes |
+//! | Lets go | Ends the rest, and reports the end | | |
 
 mod cage;
 mod census;

@@ -61,7 +61,7 @@ impl Program {
         self.filter.as_deref().map_or(Ok(()), sys::install_filter).step("install the seccomp filter")?;
         self.lower_limits().step("lower the program's limits")?;
         process::umask(Mode::WGRP | Mode::WOTH);
-        sys::block_only(&[]);
+        sys::unblock_signals();
         Ok(())
     }
 

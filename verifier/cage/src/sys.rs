@@ -104,26 +104,24 @@ pub fn default_signals() {
     }
 }
 
-/// Blocks `SIGCHLD`, and returns a descriptor that is readable while one is pending.
+/// Blocks every signal, and returns a descriptor that is readable while `SIGCHLD` is pending.
+///
+/// The launcher inherits the block. Unlike pid 1 it could otherwise be made to dump the caller's memory.
 pub fn watch_children() -> Result<OwnedFd> {
-    let set = block_only(&[libc::SIGCHLD]);
-    // SAFETY: the set is initialised, and a descriptor that signalfd returns is new.
+    // SAFETY: zeroes are the empty set, and a descriptor that signalfd returns is new.
     unsafe {
-        let descriptor = checked(libc::signalfd(-1, &set, libc::SFD_CLOEXEC | libc::SFD_NONBLOCK))?;
+        let (mut all, mut of_children) = (zeroed(), zeroed());
+        libc::sigfillset(&mut all);
+        libc::sigprocmask(libc::SIG_SETMASK, &all, null_mut());
+        libc::sigaddset(&mut of_children, libc::SIGCHLD);
+        let descriptor = checked(libc::signalfd(-1, &of_children, libc::SFD_CLOEXEC | libc::SFD_NONBLOCK))?;
         Ok(OwnedFd::from_raw_fd(descriptor as RawFd))
     }
 }
 
-pub fn block_only(signals: &[c_int]) -> libc::sigset_t {
-    // SAFETY: zeroes are the empty set, and each call gets a valid pointer to it.
-    unsafe {
-        let mut set = zeroed();
-        for &signal in signals {
-            libc::sigaddset(&mut set, signal);
-        }
-        libc::sigprocmask(libc::SIG_SETMASK, &set, null_mut());
-        set
-    }
+pub fn unblock_signals() {
+    // SAFETY: zeroes are the empty set.
+    unsafe { libc::sigprocmask(libc::SIG_SETMASK, &zeroed(), null_mut()) };
 }
 
 /// From pid 1, kills every other process of its namespace. From anywhere else, does nothing.

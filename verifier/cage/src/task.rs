@@ -1,7 +1,8 @@
 //! Threads, and processes that share this one's memory.
 
 use std::ffi::{c_int, c_void};
-use std::ptr::{null, null_mut};
+use std::mem::zeroed;
+use std::ptr::null_mut;
 
 use rustix::io::{Errno, Result};
 use rustix::mm::{self, MapFlags, MprotectFlags, ProtFlags};
@@ -45,8 +46,9 @@ impl Drop for Stack {
 /// Runs `child` in a new process that shares this one's memory, which spares the copying of a fork.
 ///
 /// # Safety
-/// The child must not allocate or take a lock, since this process may die holding it. It uses this thread's `errno`.
-/// This thread, the stack and the closure must last until the child has ended or executed a program.
+/// The child must not allocate or take a lock, since this process may die holding it. It uses this thread's control
+/// block, so two that fail at once may read each other's `errno`. This thread, the stack and the closure must last until
+/// the child has ended or executed a program.
 pub unsafe fn spawn<F: Fn() + Sync>(child: &F, stack: &Stack, flags: c_int) -> Result<Option<Pid>> {
     extern "C" fn enter<F: Fn()>(child: *mut c_void) -> c_int {
         // SAFETY: this is the pointer given to clone below.
@@ -60,8 +62,9 @@ pub unsafe fn spawn<F: Fn() + Sync>(child: &F, stack: &Stack, flags: c_int) -> R
     Ok(Pid::from_raw(pid as i32))
 }
 
-/// Starts a thread, on one of `cores` if it can. Unlike the standard library's, it allocates nothing to begin.
-pub fn start_thread<F: FnOnce() + Send + 'static>(work: F, cores: Option<CpuSet>) -> Result<()> {
+/// Starts a thread that, unlike the standard library's, allocates nothing to begin.
+/// It is placed on one of the first `cores` if it can be, and then has the second, which must be the caller's.
+pub fn start_thread<F: FnOnce() + Send + 'static>(work: F, cores: Option<[CpuSet; 2]>) -> Result<()> {
     extern "C" fn enter<F: FnOnce()>(work: *mut c_void) -> *mut c_void {
         // SAFETY: this is the box given to pthread_create below. It is freed last, as a thread's first `free` is slow.
         let mut work = unsafe { Box::from_raw(work.cast::<Option<F>>()) };
@@ -69,16 +72,21 @@ pub fn start_thread<F: FnOnce() + Send + 'static>(work: F, cores: Option<CpuSet>
         null_mut()
     }
 
-    let (mut thread, work) = (0, Box::into_raw(Box::new(Some(work))));
-    // SAFETY: the box goes to the thread or is taken back, a `CpuSet` is a `cpu_set_t`, and the handle is detached last.
-    unsafe {
-        let refusal = libc::pthread_create(&mut thread, null(), enter::<F>, work.cast());
+    let work = Box::into_raw(Box::new(Some(work)));
+    // SAFETY: the attributes are initialised before their use, a `CpuSet` is a `cpu_set_t`, and the handle is detached last.
+    let create = |cores: Option<[CpuSet; 2]>| unsafe {
+        let (mut thread, mut attributes, size) = (0, zeroed(), size_of::<CpuSet>());
+        libc::pthread_attr_init(&mut attributes);
+        cores.map(|[first, _]| libc::pthread_attr_setaffinity_np(&mut attributes, size, (&raw const first).cast()));
+        let refusal = libc::pthread_create(&mut thread, &attributes, enter::<F>, work.cast());
+        libc::pthread_attr_destroy(&mut attributes);
         if refusal != 0 {
-            drop(Box::from_raw(work));
             return Err(Errno::from_raw_os_error(refusal));
         }
-        cores.map(|cores| libc::pthread_setaffinity_np(thread, size_of_val(&cores), (&raw const cores).cast()));
+        cores.map(|[_, then]| libc::pthread_setaffinity_np(thread, size, (&raw const then).cast()));
         libc::pthread_detach(thread);
-    }
-    Ok(())
+        Ok(())
+    };
+    // SAFETY: no thread has begun, so the box is still ours.
+    create(cores).or_else(|_| create(None)).inspect_err(|_| drop(unsafe { Box::from_raw(work) }))
 }

@@ -2,6 +2,7 @@
 //!
 //! The worker is trusted with nothing: sizes and deadlines are enforced again on this side.
 
+mod apart;
 mod process;
 mod progress;
 mod proxy;

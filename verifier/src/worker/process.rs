@@ -14,6 +14,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::Pid;
 
+use super::apart::{self, Apart};
 use super::wire::{self, Frame, Request};
 
 /// All that the worker is told of the caller's environment, in either case.
@@ -23,6 +24,7 @@ pub struct Process {
     child: Child,
     answers: UnixStream,
     body: Vec<u8>,
+    cores: Option<Cores>,
 }
 
 impl Process {
@@ -34,21 +36,20 @@ impl Process {
         // Unlike a pipe, a socket lets one side copy out while the other copies in.
         let (answers, theirs) = UnixStream::pair().at("make a socket for", &program)?;
         let _ = rustix::net::sockopt::set_socket_send_buffer_size(&theirs, wire::BUFFERED);
+        // A socket can seem ready and have nothing to read.
+        answers.set_nonblocking(true).at("make a socket for", &program)?;
+        let cores = apart::idle_cores();
         // It gets no descriptor of the terminal.
         let child =
             command.stdin(input).stdout(OwnedFd::from(theirs)).stderr(Stdio::null()).spawn().map_err(|error| {
                 let message = format!("cannot start {}: {error}", program.display());
                 Error::new("worker-missing", message, "install aromba-worker in the same folder as aromba-verify")
             })?;
-        Ok(Self { child, answers, body: Vec::new() })
+        Ok(Self { child, answers, body: Vec::new(), cores })
     }
 
-    /// Gives this thread and the worker cores of their own, so that one hashes while the other receives.
-    pub fn keep_apart(&self) -> Apart {
-        let cores = Cores::of_caller();
-        cores.move_to_others(Some(Pid::from_child(&self.child)));
-        cores.move_to_callers(None);
-        Apart(cores)
+    pub fn keep_apart(&self) -> Option<Apart> {
+        self.cores.map(|cores| Apart::new(Pid::from_child(&self.child), cores))
     }
 
     pub fn send(&mut self, request: &Request, deadline: Instant) -> Result<()> {
@@ -85,15 +86,6 @@ impl Process {
     }
 }
 
-/// Dropping this gives the thread back its cores.
-pub struct Apart(Cores);
-
-impl Drop for Apart {
-    fn drop(&mut self) {
-        self.0.allow_all();
-    }
-}
-
 impl Drop for Process {
     fn drop(&mut self) {
         // No command waits while the kernel takes the worker apart.
@@ -106,9 +98,10 @@ fn fill(answers: &UnixStream, mut buffer: &mut [u8], deadline: Instant) -> Resul
         if !is_ready(answers, PollFlags::IN, deadline)? {
             return Ok(false);
         }
-        match rustix::io::read(answers, &mut *buffer).map_err(broken)? {
-            0 => return Err(broken("it ended without an answer")),
-            count => buffer = &mut buffer[count..],
+        match rustix::io::read(answers, &mut *buffer) {
+            Ok(0) => return Err(broken("it ended without an answer")),
+            Err(Errno::AGAIN) => {}
+            read => buffer = &mut buffer[read.map_err(broken)?..],
         }
     }
     Ok(true)

@@ -103,8 +103,10 @@ fn each_identity_has_its_capabilities_and_no_others() {
             Identity::Owner { .. } | Identity::Caller => 0,
         };
         let (rig, (uid, gid)) = (Rig::new(identity), identity.ids());
-        let status = rig
-            .sh(rig.layers(), "cat /proc/self/status; echo nice $(nice) session $(cut -d' ' -f6 /proc/$$/stat) of $$");
+        let status = rig.sh(
+            rig.layers(),
+            "cat /proc/self/status; echo nice $(nice) session $(cut -d' ' -f6 /proc/$$/stat) of $$ below $PPID",
+        );
         for line in [
             format!("Uid:\t{uid}\t{uid}\t{uid}\t{uid}\n"),
             format!("Gid:\t{gid}\t{gid}\t{gid}\t{gid}\n"),
@@ -113,7 +115,7 @@ fn each_identity_has_its_capabilities_and_no_others() {
             "SigBlk:\t0000000000000000\n".into(),
             "NoNewPrivs:\t1\n".into(),
             "\nnice 1".into(),
-            " session 3 of 3\n".into(),
+            " session 3 of 3 below 1\n".into(),
         ] {
             assert!(status.contains(&line), "{identity:?} lacks {line:?} in {status}");
         }
