@@ -185,16 +185,13 @@ fn status_names_a_chore_whose_timer_does_not_fire() {
 }
 
 #[test]
-fn a_watcher_that_cannot_see_shows_once_in_status_and_hides_no_other_failure() {
-    let body = "test ! -e @/broken || exit 1\nalert --key blind 'Cannot see the log'; exit 1";
-    let server = Server::with_chore("green", "", body);
-    server.say("chore on t").ok();
-    let kinds = || ["alerts", "failures"].map(|kind| server.json("status")[kind].as_array().unwrap().len());
-    server.say("run t/c").exits(1);
+fn a_watcher_that_cannot_see_is_told_of_once_and_hides_no_other_failure() {
+    let watched = Watched::new();
+    let kinds = || ["alerts", "failures"].map(|kind| watched.server.json("status")[kind].as_array().unwrap().len());
+    assert_eq!(watched.run("alert --key blind 'Cannot see the log'; exit 1"), ["began alert blind"]);
     assert_eq!(kinds(), [1, 0]);
-    server.say("status").ok().says("Cannot see the log").never_says("All is well");
+    watched.server.say("status").ok().says("Cannot see the log").never_says("All is well");
 
-    server.sh("touch broken");
-    server.say("run t/c").exits(1);
+    assert_eq!(watched.run("exit 1"), ["began failure run"]);
     assert_eq!(kinds(), [1, 1]);
 }

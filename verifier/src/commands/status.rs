@@ -12,7 +12,6 @@ use serde::Serialize;
 
 use super::Context;
 use crate::alerts::{self, Board, Concern, Kind, outbox};
-use crate::caged::Alert;
 use crate::receipts::{self, Journal, Receipt, page};
 use crate::runs::locks::RunLocks;
 use crate::store::{Record, Store};
@@ -20,8 +19,6 @@ use crate::timers;
 
 /// How late a timer may be, besides a quarter of its period.
 const GRACE: Duration = Duration::from_mins(5);
-/// The key of the alert with which a watcher says why it fails.
-const BLIND: &str = "blind";
 
 #[derive(Default, Serialize)]
 struct Status {
@@ -78,23 +75,13 @@ fn updates(store: &Store, records: &[Record]) -> Result<Vec<Update>> {
     Ok(records.iter().filter_map(update).collect())
 }
 
-/// Whether all that failed in a run said that it could not see, and then ended by itself.
-fn was_only_blind(run: &Receipt) -> bool {
-    let is_blind = |code, alerts: &[Alert]| code == Some(1) && alerts.iter().any(|alert| alert.key == BLIND);
-    let mut failed = run.targets.iter().filter(|target| target.status > receipts::Status::Alert);
-    is_blind(run.outcome.status, &run.outcome.alerts) && failed.all(|target| is_blind(target.exit_code, &target.alerts))
-}
-
 impl Status {
     fn add_chore(&mut self, store: &Store, record: &Record, chore: &Chore) -> Result<()> {
         let subject = record.listing.address(chore);
         let last = Journal::of(store, record.name(), &chore.name).newest(|_| true)?;
-        let open = Board::of_chore(store, record.name(), &chore.name).open()?;
-        let is_explained = open.iter().any(|one| one.key == BLIND) && last.as_ref().is_some_and(was_only_blind);
-        for concern in open {
+        for concern in Board::of_chore(store, record.name(), &chore.name).open()? {
             match concern.kind {
                 Kind::Alert => self.alerts.push(concern),
-                Kind::Failure if is_explained => {}
                 Kind::Failure => self.failures.push(concern),
                 Kind::Waiting => self.waiting.push(concern),
             }

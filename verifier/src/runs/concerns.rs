@@ -6,6 +6,9 @@ use crate::caged::Alert;
 use crate::receipts::{Receipt, Status, page};
 use crate::store::Store;
 
+/// The key of the alert with which a watcher says why it fails.
+const BLIND: &str = "blind";
+
 pub fn review(store: &Store, receipt: &Receipt) -> Posted {
     let has_completed = |target: &Option<String>| {
         let run = receipt.targets.iter().find(|run| Some(&run.path) == target.as_ref());
@@ -38,7 +41,7 @@ fn raised(receipt: &Receipt) -> Vec<Concern> {
     }
     receipt.targets.iter().for_each(|target| raise(&target.alerts, Some(&target.path)));
 
-    if let Some(error) = &receipt.error {
+    if let Some(error) = receipt.error.as_ref().filter(|_| !was_only_blind(receipt)) {
         let last_words = receipt.outcome.output.lines().rfind(|line| !line.trim().is_empty());
         let (kind, more) = match last_words {
             _ if receipt.status == Status::Waiting => (Kind::Waiting, error.hint.clone()),
@@ -48,4 +51,11 @@ fn raised(receipt: &Receipt) -> Vec<Concern> {
         raised.push(concern(kind, "run", format!("{error}; {more}")));
     }
     raised
+}
+
+/// Whether all that failed in a run said that it could not see, and then ended by itself.
+fn was_only_blind(run: &Receipt) -> bool {
+    let is_blind = |code, alerts: &[Alert]| code == Some(1) && alerts.iter().any(|alert| alert.key == BLIND);
+    let mut failed = run.targets.iter().filter(|target| target.status > Status::Alert);
+    is_blind(run.outcome.status, &run.outcome.alerts) && failed.all(|target| is_blind(target.exit_code, &target.alerts))
 }
