@@ -61,6 +61,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         approved.extend(members);
     }
     approved.iter().try_for_each(|approved| installer.commit(approved, &mut report))?;
+    store.catalog_kept()?;
 
     approved.iter().for_each(|approved| store.warn_of_unfit_settings(approved.package().skill().listing()));
     for line in report.skills.iter().filter(|line| line.outcome == Outcome::Installed) {

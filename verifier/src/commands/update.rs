@@ -51,6 +51,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         secrets::ask_for_missing(&store, listing)?;
         store.warn_of_unfit_settings(listing);
     }
+    store.catalog_kept()?;
 
     if let Some(error) = summarize(failures).or(declined.filter(|_| !report.changed)) {
         return Err(error);

@@ -74,3 +74,16 @@ fn remove_needs_no_free_space() {
     require!("root", "unshare");
     assert_eq!(refusals_until_there_is_room(Change::remove()), 0);
 }
+
+#[test]
+fn a_command_with_nothing_to_install_still_fails_if_its_refresh_cannot_be_kept() {
+    require!("root", "unshare");
+    let world = super::published();
+    world.release(&[super::second_version()]);
+    crate::copy(&world.path("prefix"), &world.path("before"));
+    let disk = Disk::under(&world, "prefix");
+    run(world.command("cp").args(["-a", "before/.", "prefix/"])).ok();
+    disk.fill_but_for(0);
+    world.refuses(&["update"], "disk-full");
+    world.refuses(&["install", "--repair"], "disk-full");
+}
