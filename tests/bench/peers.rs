@@ -142,7 +142,7 @@ pub fn build() {
         Contender::program(&world, "aromba-publish", BUILD).after(|| world.add(&catalogs::skill(500).version("1.0.1")));
     let mut restore = Contender::script(&world, "").after(|| world.add(&catalogs::skill(500)));
 
-    let [packing, hugo, first, again, _] = medians(7, [&mut packing, &mut hugo, &mut first, &mut again, &mut restore]);
+    let [packing, hugo, first, again, _] = medians(15, [&mut packing, &mut hugo, &mut first, &mut again, &mut restore]);
     ratio_heading();
     ratio(
         "`build` of 1,000 skills, with the site",
@@ -200,7 +200,7 @@ pub fn capability() {
     let mut ours = ours.after(|| shell(&world, "rm -rf prefix; cp -a pinned prefix"));
     let script = format!("curl -fsS -o copy {url}/model; openssl dgst -sha256 copy | grep -q {model}; sync copy");
     let mut peer = Contender::script(&world, &script).after(|| shell(&world, "rm -f copy"));
-    let [time, peer] = medians(11, [&mut ours, &mut peer]);
+    let [time, peer] = medians(21, [&mut ours, &mut peer]);
     ratio_heading();
     let work = format!("Install a capability of 141 MB, PIN included, in {:.1} MB of memory", ours.peak_mb(&world));
     ratio(&work, time, "curl, openssl dgst and sync", peer, 0.6);
