@@ -5,7 +5,7 @@
 //!
 //! | The caller | Pid 1 | The launcher | The program |
 //! |---|---|---|---|
-//! | Begins a frame | Makes the root, `/dev` and `/proc` | | |
+//! | Begins a frame | Makes the root and `/dev` | | |
 //! | Works out the plan | | Makes the other namespaces | |
 //! | Gives the orders | Gives the first turn; mounts | Takes it; forks | Gives up its privileges |
 //! | | Gives the second turn | | Takes it; reports the start |

@@ -36,7 +36,7 @@ const FOLDER_MODE: Mode = Mode::from_raw_mode(0o755);
 const INERT: Attr = Attr::MOUNT_ATTR_NOSUID.union(Attr::MOUNT_ATTR_NODEV);
 const READ_ONLY: Attr = Attr::MOUNT_ATTR_RDONLY;
 
-/// What every cage has. It is built on top of the host's root, where the host's paths still lead to the host's files.
+/// The root and its devices. It is built on top of the host's root, where the host's paths still lead to the host's files.
 pub fn begin(ruleset: &Ruleset) -> Result<OwnedFd, Failure<'static>> {
     // The plan may be long in coming, and until then the host can still take its mounts away.
     part_from_host(MountPropagationFlags::DOWNSTREAM)?;
@@ -44,7 +44,6 @@ pub fn begin(ruleset: &Ruleset) -> Result<OwnedFd, Failure<'static>> {
     attach(&root, CWD, c"/").step("mount the cage's root")?;
     ruleset.allow(&root, landlock::LIST).step("add a Landlock rule")?;
     add_devices(root.as_fd(), ruleset).step("make /dev")?;
-    add_proc(root.as_fd(), ruleset).step("mount /proc")?;
     Ok(root)
 }
 
@@ -62,7 +61,7 @@ fn add_devices(root: BorrowedFd, ruleset: &Ruleset) -> Sys<()> {
             attach(&copy_tree(host, READ_ONLY)?, root, name)?;
         }
     }
-    DESCRIPTOR_LINKS.iter().try_for_each(|&(name, target)| fs::symlinkat(target, root, name))
+    Ok(())
 }
 
 fn add_proc(root: BorrowedFd, ruleset: &Ruleset) -> Sys<()> {
@@ -70,7 +69,8 @@ fn add_proc(root: BorrowedFd, ruleset: &Ruleset) -> Sys<()> {
     let proc = new_mount(c"proc", [("hidepid", c"ptraceable")], INERT | READ_ONLY | Attr::MOUNT_ATTR_NOEXEC)?;
     make_mount_point(root, c"proc", true)?;
     attach(&proc, root, c"proc")?;
-    ruleset.allow(&proc, landlock::READ)
+    ruleset.allow(&proc, landlock::READ)?;
+    DESCRIPTOR_LINKS.iter().try_for_each(|&(name, target)| fs::symlinkat(target, root, name))
 }
 
 pub struct Builder<'a> {
@@ -81,6 +81,8 @@ pub struct Builder<'a> {
 impl Builder<'_> {
     pub fn finish<'n>(&self, root: BorrowedFd, nodes: &'n [Node]) -> Result<(), Failure<'n>> {
         part_from_host(MountPropagationFlags::PRIVATE)?;
+        // It needs no plan, but earlier it would hold up the launcher, which has the longer way to go.
+        add_proc(root, self.ruleset).step("mount /proc")?;
         self.furnish(root, true, nodes)?;
         restrict_mount(root, READ_ONLY, false).step("make the cage's root read-only")
     }

@@ -98,7 +98,8 @@ pub fn raise_loopback(socket: BorrowedFd) -> Result<()> {
 
 /// Forgets the caller's handlers and ignored signals, which a program would otherwise inherit.
 pub fn default_signals() {
-    for signal in 1..32 {
+    // Two cannot be changed, and trying would set the `errno` that others share.
+    for signal in (1..32).filter(|signal| ![libc::SIGKILL, libc::SIGSTOP].contains(signal)) {
         // SAFETY: the default action involves none of this process's code.
         unsafe { libc::signal(signal, libc::SIG_DFL) };
     }
