@@ -78,7 +78,6 @@ fn updates(store: &Store, records: &[Record]) -> Result<Vec<Update>> {
 impl Status {
     fn add_chore(&mut self, store: &Store, record: &Record, chore: &Chore) -> Result<()> {
         let subject = record.listing.address(chore);
-        let last = Journal::of(store, record.name(), &chore.name).newest(|_| true)?;
         for concern in Board::of_chore(store, record.name(), &chore.name).open()? {
             match concern.kind {
                 Kind::Alert => self.alerts.push(concern),
@@ -87,6 +86,7 @@ impl Status {
             }
         }
         let settings = store.chore_settings(record.name(), &chore.name)?;
+        let last = Journal::of(store, record.name(), &chore.name).newest(|_| true)?;
         let last_run = last.as_ref().map(|last| last.started);
         self.chores_on += usize::from(settings.choices.on);
         self.last_run = self.last_run.max(last_run);
