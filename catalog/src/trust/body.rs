@@ -2,9 +2,7 @@
 
 use std::ops::Deref;
 
-use blake2::{Blake2b512, Digest as _};
-
-use crate::Digest;
+use blake2::{Blake2b512, Digest};
 
 /// What is appended is hashed at once, while more is on its way.
 #[derive(Clone, Default)]
@@ -31,10 +29,6 @@ impl Body {
 
     pub(super) fn blake2b(&self) -> [u8; 64] {
         self.hasher.clone().chain_update(&self.bytes[self.hashed..]).finalize().into()
-    }
-
-    pub fn digest(&self) -> Digest {
-        Digest::of(&self.bytes)
     }
 }
 

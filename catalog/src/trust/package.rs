@@ -102,7 +102,7 @@ fn fetch_exact(source: &mut dyn Source, path: &str, size: u64, sha256: Digest, m
     let altered = |how: &str| Error::new("digest-mismatch", format!("{path} {how} the signed index says"), TAMPERED);
     match source.required(path, Limit { what: "the size that the index signed", bytes: size }) {
         Err(error) if error.code == "too-large" => Err(altered("is larger than")),
-        Ok(body) if body.len() as u64 != size || body.digest() != sha256 => Err(altered("has another digest than")),
+        Ok(body) if body.len() as u64 != size || Digest::of(&body) != sha256 => Err(altered("has another digest than")),
         other => other,
     }
 }

@@ -62,7 +62,7 @@ impl TrustedRoot {
     /// The first root, if it has this fingerprint.
     pub fn pin(source: &mut dyn Source, fingerprint: Digest) -> Result<Self> {
         let bytes = source.required(&root_path(1), limits::ROOT)?;
-        if bytes.digest() != fingerprint {
+        if Digest::of(&bytes) != fingerprint {
             return Err(Error::new(
                 "wrong-fingerprint",
                 format!("this catalog's first root does not have the fingerprint {fingerprint}"),
@@ -81,7 +81,7 @@ impl TrustedRoot {
         require_threshold(source, &bytes, version, &self.document)?;
         let document = parse_root(&bytes, version, Some(self.sha256))?;
         require_threshold(source, &bytes, version, &document)?;
-        Ok(Some(Self { fingerprint: self.fingerprint, sha256: bytes.digest(), document }))
+        Ok(Some(Self { fingerprint: self.fingerprint, sha256: Digest::of(&bytes), document }))
     }
 
     /// Walks to the newest root, through expired ones too. After an error it stands at the last good one.

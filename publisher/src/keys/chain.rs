@@ -63,7 +63,7 @@ impl Chain {
             let path = root_path(version as u64);
             let Some(theirs) = catalog.optional(&path, limits::ROOT)? else { return Ok(()) };
             let (code, hint) = match self.roots.get(version - 1) {
-                Some(ours) if ours.sha256() == theirs.digest() => continue,
+                Some(ours) if ours.sha256() == Digest::of(&theirs) => continue,
                 Some(_) if version == 1 => ("other-catalog", "it was published with other keys; check both paths"),
                 Some(_) => ("root-forked", "a published root never changes; restore it, and rotate on from there"),
                 None => ("keys-behind", "bring the keys folder up to date"),

@@ -28,7 +28,7 @@ pub struct Difference {
 pub fn read(catalog: &str, trust: Option<Digest>) -> Result<Published> {
     let mut address = Address::of(catalog);
     let source: &mut dyn Source = &mut address;
-    let own = || source.required(&root_path(1), limits::ROOT).map(|root| root.digest());
+    let own = || source.required(&root_path(1), limits::ROOT).map(|root| Digest::of(&root));
     let fingerprint = trust.map_or_else(own, Ok)?;
     let roots = keys::walk(source, fingerprint)?;
     let missing =

@@ -27,7 +27,7 @@ impl SignedIndex {
     /// Fetches the index and its signature. Gives `None` if it still has this ETag.
     pub fn fetch(source: &mut dyn Source, etag: Option<&str>) -> Result<Option<Self>> {
         let (digest, bytes, etag) = match source.fetch_data(index::FILE, limits::INDEX, etag)? {
-            Fetched::Body { body, etag, said_digest } => (said_digest.unwrap_or_else(|| body.digest()), body, etag),
+            Fetched::Body { body, etag, said_digest } => (said_digest.unwrap_or_else(|| Digest::of(&body)), body, etag),
             Fetched::Unchanged if etag.is_some() => return Ok(None),
             Fetched::Unchanged | Fetched::Missing => return Err(missing(index::FILE)),
         };
